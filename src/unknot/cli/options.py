@@ -1,0 +1,50 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+time_limit = click.option(
+    "-t", "--time-limit", type=click.FloatRange(0), default=30, metavar="SECONDS", show_default=True,
+    help="Solver time for each problem; inf for none.",
+)  # fmt: skip
+seed = click.option(
+    "--seed", type=int, default=0, metavar="N", show_default=True, help="Seed of every random choice."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each problem.")
+file_format = click.option("--format", metavar="NAME", help="The input format, where its name does not tell.")
+calculus = click.option(
+    "--calculus", metavar="NAME|PATH", help="allen, point, rcc8, rcc5, cardinal, or a GQR .spec file."
+)
+labels = click.option(
+    "--labels", metavar="NAME|FILE", help="The label vocabulary, where the file does not settle it."
+)
+report = click.option(
+    "--report", type=click.Path(path_type=Path, dir_okay=False), help="Write one HTML page."
+)
+bandit = together(
+    click.option("--policy", metavar="NAME", help="The bandit's policy, for the methods polypus and ihs."),
+    click.option("--arms", metavar="LIST", help="The bandit's arms, separated by commas."),
+    click.option("--preset", type=click.Choice(["paper"]), help="With --method ihs: exactly as published."),
+)
+
+
+def output(help: str) -> Callable[[F], F]:
+    return click.option(
+        "-o", "--output", type=click.Path(path_type=Path), help=f"{help} A folder for several inputs."
+    )

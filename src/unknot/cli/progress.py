@@ -1,0 +1,52 @@
+"""The live line on standard error, shown only on a terminal."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from unknot.core.result import Progress
+
+
+class _CompileNotice(logging.Handler):
+    """Says once that this run is slow for a reason."""
+
+    said = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self.said:
+            self.said = True
+            print("unknot: compiling for this machine; later runs skip this", file=sys.stderr, flush=True)
+
+
+def announce_compiling() -> None:
+    log = logging.getLogger("unknot.compile")
+    if not log.handlers:
+        log.setLevel(logging.INFO)
+        log.addHandler(_CompileNotice())
+
+
+@contextmanager
+def live_line(title: str) -> Iterator[Callable[[Progress], None] | None]:
+    """Give the callback that updates the line, or None where there is no terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.SpinnerColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+    )
+    with bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=5
+    ) as display:
+        line = display.add_task(title)
+
+        def update(progress: Progress) -> None:
+            cost, bound = ("none" if value is None else value for value in (progress.cost, progress.bound))
+            display.update(line, description=f"cost {cost}  bound {bound}  {title}")
+
+        yield update

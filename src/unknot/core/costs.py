@@ -1,0 +1,21 @@
+"""Exact costs. Engines see 64-bit integers; users see their own units."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+# The cost of a hard constraint. Two of them still add up within 64 bits.
+FORBIDDEN = 2**62 - 1
+
+Number = int | float
+
+
+class Units(NamedTuple):
+    """How an integer cost reads in the input's units: sign * (cost + offset) / 10**decimals."""
+
+    decimals: int = 0
+    offset: int = 0
+    sign: int = 1
+
+    def show(self, cost: int) -> Number:
+        value = self.sign * (int(cost) + self.offset)
+        return float(Decimal(value).scaleb(-self.decimals)) if self.decimals else value

@@ -1,0 +1,35 @@
+"""The best solution and the lower bound, which all engines of one problem share."""
+
+from typing import Generic, TypeVar
+
+S = TypeVar("S")
+
+
+class Incumbent(Generic[S]):
+    """Only solutions that cost less than `ceiling` count, so a bound that reaches it proves infeasibility."""
+
+    def __init__(self, ceiling: int) -> None:
+        self.ceiling = ceiling
+        self.lower = 0
+        # One tuple, so that Ctrl-C cannot part a solution from its cost.
+        self._best: tuple[int, S | None] = (ceiling, None)
+
+    @property
+    def upper(self) -> int:
+        return self._best[0]
+
+    @property
+    def solution(self) -> S | None:
+        return self._best[1]
+
+    @property
+    def closed(self) -> bool:
+        return self.lower >= self._best[0]
+
+    def offer(self, cost: int, solution: S, or_equal: bool = False) -> None:
+        if cost < self._best[0] or (or_equal and cost == self._best[0] < self.ceiling):
+            self._best = (int(cost), solution)
+
+    def prove(self, bound: int) -> None:
+        """Record that no solution better than the best one costs less than `bound`."""
+        self.lower = max(self.lower, min(int(bound), self._best[0]))

@@ -1,0 +1,89 @@
+"""The decorators that compile hot loops, and the cache behind them."""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+from unknot.core.clock import pauses
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(rb"^from unknot\.([\w.]+) import", re.MULTILINE)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+log = logging.getLogger("unknot.compile")
+
+
+@cache
+def _fingerprint(path: Path) -> str:
+    """A hash of a module and of all that it imports from this package."""
+    source = path.read_bytes()
+    digest = hashlib.sha256(source)
+    for name in _IMPORT.findall(source):
+        imported = _ROOT.joinpath(*name.decode().split(".")).with_suffix(".py")
+        digest.update(_fingerprint(imported).encode())
+    return digest.hexdigest()[:16]
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and keep the machine code on disk.
+
+    Numba notices edits only in a function's own file, so each fingerprint gets its own folder.
+    """
+    home = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("unknot")
+    version = _fingerprint(Path(function.__code__.co_filename)) + (
+        "-checked" * bool(numba.config.BOUNDSCHECK)
+    )
+    compiled = numba.njit(function, **_OPTIONS)
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, os.path.join(home, version)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        log.debug("no writable folder for compiled code: %s is compiled on every run", function.__name__)
+    finally:
+        numba.config.CACHE_DIR = theirs
+    return cast(F, compiled)
+
+
+def helper(function: F) -> F:
+    """Compile a function that only kernels call. It cannot allocate, so it counts no references."""
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, _nrt=False, **_OPTIONS))
+
+
+def inline(function: F) -> F:
+    """A helper that is always copied into its callers."""
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS))
+
+
+class _StopTheClock(event.Listener):  # type: ignore[misc]
+    """Numba holds its compiler lock both to compile and to load from the cache."""
+
+    def on_start(self, _: Any) -> None:
+        pauses.begin()
+
+    def on_end(self, _: Any) -> None:
+        pauses.end()
+
+
+class _Announce(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        function = started.data["dispatcher"].py_func
+        if function.__module__.startswith("unknot."):
+            log.info("compiling %s", function.__qualname__)
+
+    def on_end(self, _: Any) -> None:
+        """Only the start is of interest."""
+
+
+event.register("numba:compiler_lock", _StopTheClock())
+event.register("numba:compile", _Announce())

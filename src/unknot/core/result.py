@@ -1,0 +1,101 @@
+"""What every command returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from unknot.core.costs import Number, Units
+
+
+class Status(StrEnum):
+    OPTIMAL = "optimal"
+    FEASIBLE = "feasible"
+    INFEASIBLE = "infeasible"
+    CONSISTENT = "consistent"
+    INCONSISTENT = "inconsistent"
+    CLOSED = "closed"  # closure finds no fault, but is not known to decide the calculus
+    UNKNOWN = "unknown"
+
+
+class Progress(NamedTuple):
+    """The best cost so far, if any, and the proven bound on it, in the input's units."""
+
+    seconds: float
+    cost: Number | None
+    bound: Number | None
+
+
+@dataclass(kw_only=True)
+class Result:
+    status: Status
+    seconds: float
+    file: str | None = None
+    name: str = ""
+    interrupted: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        record = {
+            "file": self.file,
+            "name": self.name,
+            "status": str(self.status),
+            "seconds": round(self.seconds, 6),
+        }
+        return record | ({"interrupted": True} if self.interrupted else {})
+
+
+@dataclass(kw_only=True)
+class Optimum(Result):
+    """The result of minimising, or of maximising, where `upper_bound` takes the place of `lower_bound`."""
+
+    cost: Number | None
+    bound: Number | None
+    maximised: bool = False
+    method: str
+    seed: int
+    history: list[Progress] = field(default_factory=list, repr=False)
+
+    @property
+    def lower_bound(self) -> Number | None:
+        return None if self.maximised else self.bound
+
+    @property
+    def upper_bound(self) -> Number | None:
+        return self.bound if self.maximised else None
+
+    def to_dict(self) -> dict[str, Any]:
+        bound = "upper_bound" if self.maximised else "lower_bound"
+        return super().to_dict() | {
+            "cost": self.cost,
+            bound: self.bound,
+            "method": self.method,
+            "seed": self.seed,
+        }
+
+
+def status_of(cost: int | None, lower: int, ceiling: int) -> Status:
+    if cost is None:
+        return Status.INFEASIBLE if lower >= ceiling else Status.UNKNOWN
+    return Status.OPTIMAL if lower >= cost else Status.FEASIBLE
+
+
+@dataclass
+class History:
+    """Records each change of cost or bound, and tells the caller."""
+
+    units: Units
+    ceiling: int
+    on_progress: Callable[[Progress], object] | None
+    points: list[Progress] = field(default_factory=list)
+    _last: tuple[int, int] = (-1, -1)
+
+    def note(self, seconds: float, upper: int, lower: int) -> None:
+        if (upper, lower) != self._last:
+            self._last = (upper, lower)
+            cost, bound = (
+                self.units.show(value) if value < self.ceiling else None for value in (upper, lower)
+            )
+            self.points.append(Progress(seconds, cost, bound))
+            if self.on_progress:
+                self.on_progress(self.points[-1])

@@ -1,0 +1,1 @@
+"""Random instances, the papers' experiments, and runs over many problems."""

@@ -1,0 +1,29 @@
+"""What a reader is given, and what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from unknot.formats.source import Source
+
+if TYPE_CHECKING:
+    from unknot.qualitative.network import Network
+    from unknot.weighted.model import CostNetwork
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user says where the file does not."""
+
+    format: str | None = None
+    calculus: str | None = None  # a built-in name, or the path of a GQR .spec file
+    labels: str | None = None
+
+
+@dataclass
+class Document:
+    """The problems in one file. Formats that can be written back subclass it."""
+
+    source: Source
+    problems: Sequence["Network | CostNetwork"]
+    warnings: list[str] = field(default_factory=list)

@@ -1,0 +1,109 @@
+"""The implicit hitting-set loop, and its arms (Petrova, Larrosa and Rollon).
+
+Each round finds a vector that hits all known cores. If a solution lies within it, the upper bound
+may fall; otherwise the oracle's core is grown and added. Hitting all cores bounds the cost from below.
+"""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from unknot.bandit.policies import POLICIES, Policy
+from unknot.core.arrays import Array
+from unknot.core.clock import Task, pauses
+from unknot.core.errors import InputError, quoted
+from unknot.core.incumbent import Incumbent
+from unknot.ihs.growth import grow
+from unknot.ihs.hitting import Cores
+from unknot.ihs.oracle import Core, Oracle
+
+PAPER_ARMS = ("A1", "A2", "B1", "B2", "C1", "C2", "D1", "D2")
+# The first letter finds the vector: A cheapest, B greedy, C below the upper bound, D below the midpoint,
+# E cheapest, but only once greedy ones stop finding cores.
+# The digit grows its core: 1 maximal, 2 until a component cannot rise, 3 maximal, and go on to disjoint cores.
+ARMS = tuple(letter + digit for letter in "ABCDE" for digit in "123")
+
+
+@dataclass(frozen=True)
+class Strategy:
+    arms: Sequence[str] = ("E3",)
+    policy: str = "roulette"
+    # Divide rewards by seconds, as the paper does, and not by counted work. The run then does not repeat.
+    timed: bool = False
+    on_round: Callable[[Policy], None] | None = None
+
+    def __post_init__(self) -> None:
+        for arm in self.arms:
+            if arm not in ARMS:
+                raise InputError(f"unknown arm {quoted(arm)} for ihs: use {', '.join(ARMS)}")
+
+
+class _Loop:
+    def __init__(self, oracle: Oracle, best: Incumbent[Any]) -> None:
+        self.oracle, self.best, self.levels = oracle, best, oracle.levels
+        self.cores = Cores(oracle.levels)
+        self.vector = oracle.levels.bottom
+        self.greedy_failed = False
+        self.reward = 0.0
+
+    def _hit(self, letter: str) -> Task[Array | None]:
+        best = self.best
+        if letter in "BE" and not self.greedy_failed:
+            return (yield from self.cores.greedy(self.vector if letter == "E" else None))
+        if letter in "CD":
+            limit = best.upper if letter == "C" else (best.lower + best.upper + 1) // 2
+            return (yield from self.cores.below(limit, best.prove))
+        return (yield from self.cores.cheapest(best.upper, best.prove))
+
+    def _find_cores(self, vector: Array, digit: str) -> Task[list[Core]]:
+        found = yield from self.oracle.cheap_cores(vector)
+        while not found or digit == "3":
+            if found:
+                vector = vector.copy()
+                for core in found:
+                    vector[self.levels.component[core]] = self.levels.top[self.levels.component[core]]
+            if not all(map(len, found)) or (core := (yield from self.oracle.test(vector))) is None:
+                break
+            found.append((yield from grow(self.oracle, core, maximal=digit != "2")))
+        return found
+
+    def play(self, arm: str) -> Task[None]:
+        self.reward = 0.0
+        vector = yield from self._hit(arm[0])
+        if vector is None or self.best.closed:
+            return
+        self.vector = vector
+        found = yield from self._find_cores(vector, arm[1])
+        # A greedy vector with a solution in it would come back for ever, so the next one must be exact.
+        self.greedy_failed = not found and not self.greedy_failed
+        if not all(map(len, found)):
+            self.best.prove(self.best.ceiling)
+        elif found:
+            self.cores.add(found)
+            self.reward = len(found) * (1 + self.levels.total(self.levels.top) - self.levels.total(vector))
+            for core in found:
+                tops = self.levels.top[self.levels.component[core]]
+                self.reward -= self.levels.total(tops) - self.levels.total(core - 1)
+
+
+def implicit_hitting_sets(oracle: Oracle, best: Incumbent[Any], strategy: Strategy, seed: int) -> Task[None]:
+    loop = _Loop(oracle, best)
+    policy = POLICIES[strategy.policy](len(strategy.arms), seed)
+    highest = recent = 0.0
+    while not best.closed:
+        gap = (best.upper - best.lower) / best.upper
+        arm = policy.choose((gap, math.log1p(len(loop.cores)) / 10, recent))
+        started, spent = time.perf_counter() - pauses.total, 1
+        for work in loop.play(strategy.arms[arm]):
+            spent += work
+            yield work
+        seconds = time.perf_counter() - pauses.total - started if strategy.timed else spent / 1e9
+        reward = loop.reward / max(seconds, 1e-9)
+        highest = max(highest, reward)
+        recent = min(1.0, oracle.levels.total(loop.vector) / max(1, best.upper))
+        # The wheel takes rewards as they are. The other policies expect them between 0 and 1.
+        policy.learn(arm, reward if strategy.policy == "roulette" else reward / (highest or 1))
+        if strategy.on_round:
+            strategy.on_round(policy)

@@ -1,0 +1,49 @@
+"""What the hitting-set loop needs from a problem.
+
+A component has ascending cost levels, the first of which costs 0. All levels of all components are
+numbered in one series, and a vector holds one such number for each component.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from unknot.core.arrays import Array, owners
+from unknot.core.clock import Task
+
+# Levels, each of a different component: any solution reaches at least one of them.
+# An empty core says that there is no solution.
+Core = Array
+
+
+class Levels:
+    def __init__(self, start: Array, cost: Array) -> None:
+        """Component c has the levels `start[c]:start[c + 1]`."""
+        self.start, self.cost = start, cost
+        self.component = owners(start)
+        self.bottom, self.top = start[:-1], start[1:] - 1
+
+    def total(self, vector: Array) -> int:
+        return int(self.cost[vector].sum())
+
+    def highest_missing(self, core: Core) -> Array:
+        """The core as the paper writes it: the highest vector that does not hit it."""
+        vector: Array = self.top.copy()
+        vector[self.component[core]] = core - 1
+        return vector
+
+    def missed_by(self, vector: Array) -> Core:
+        return np.asarray(vector[vector < self.top] + 1)
+
+
+class Oracle(ABC):
+    levels: Levels
+
+    @abstractmethod
+    def test(self, vector: Array) -> Task[Core | None]:
+        """Return a core that the vector misses, or offer a solution within it to the incumbent."""
+
+    def cheap_cores(self, vector: Array) -> Task[list[Core]]:
+        """Cores that the vector misses, that take no search to find and need no growing."""
+        yield from ()
+        return []

@@ -1,0 +1,1 @@
+"""Networks of qualitative time and space relations, and the engines that check and repair them."""

@@ -1,0 +1,97 @@
+"""The repair methods: each makes the task that works on one block."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from unknot.bandit.portfolio import Engine, portfolio
+from unknot.core.clock import Task
+from unknot.core.incumbent import Incumbent
+from unknot.ihs.loop import Strategy, implicit_hitting_sets
+from unknot.qualitative.annealing import anneal
+from unknot.qualitative.relaxing import relax_cores
+from unknot.qualitative.checker import Checker
+from unknot.qualitative.completion import TooDenseError
+from unknot.qualitative.link_oracle import LinkOracle
+from unknot.qualitative.maxsat import maxsat
+from unknot.qualitative.polypus import Settings, greedus, polypus
+from unknot.qualitative.problem import Problem, Refinement
+from unknot.qualitative.reinsertion import MOST_NODES, reinsert
+from unknot.qualitative.restoring import put_back
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    polypus: Settings = field(default_factory=Settings)
+    ihs: Strategy = field(default_factory=Strategy)
+
+
+class Block:
+    def __init__(self, problem: Problem, options: Options) -> None:
+        self.problem, self.options = problem, options
+        self.best = Incumbent[Refinement](problem.ceiling)
+        self.checker = Checker(problem)
+
+
+def _hard_links(block: Block) -> Task[None]:
+    """Find a first solution, where hard links forbid the usual one."""
+    if block.best.solution is None:
+        verdict = yield from Checker(block.problem).test(np.zeros(len(block.problem), bool))
+        if verdict.refinement is None:
+            block.best.prove(block.best.ceiling)
+        else:
+            block.problem.offer(verdict.refinement, block.best)
+
+
+def _local_search(block: Block) -> Task[None]:
+    if block.checker.on_a_line:
+        return anneal(block.problem, block.best, block.options.seed)
+    if block.problem.size <= MOST_NODES:
+        return reinsert(block.problem, block.best, block.options.seed)
+    return put_back(block.checker, block.best)
+
+
+def _anneal(block: Block) -> Task[None]:
+    yield from _hard_links(block)
+    yield from _local_search(block)
+
+
+def _ihs(block: Block) -> Task[None]:
+    oracle = LinkOracle(block.checker, block.best)
+    return implicit_hitting_sets(oracle, block.best, block.options.ihs, block.options.seed)
+
+
+def _search(block: Block) -> Task[None]:
+    return relax_cores(block.checker, block.best)
+
+
+def unless_too_dense(task: Task[None]) -> Task[None]:
+    """Where closure does not fit in memory, the engines that need none carry on."""
+    try:
+        yield from task
+    except TooDenseError:
+        return
+
+
+def _auto(block: Block) -> Task[None]:
+    engines = [
+        Engine(unless_too_dense(_ihs(block))),
+        Engine(unless_too_dense(_local_search(block))),
+        Engine(unless_too_dense(_search(block))),
+    ]
+    return portfolio(engines, block.best)
+
+
+METHODS: dict[str, Callable[[Block], Task[None]]] = {
+    "auto": _auto,
+    "anneal": _anneal,
+    "ihs": _ihs,
+    "search": _search,
+    "maxsat": lambda block: maxsat(block.problem, block.best),
+    "polypus": lambda block: polypus(block.problem, block.best, block.options.polypus, block.options.seed),
+    "greedus": lambda block: greedus(block.problem, block.best, block.options.polypus),
+}
+# These run as published: on the whole network, with every link a trial of its own.
+AS_PUBLISHED = ("polypus", "greedus")

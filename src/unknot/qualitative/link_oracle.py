@@ -1,0 +1,37 @@
+"""Repair as implicit hitting sets: a soft link is a component with the levels 0 and its weight."""
+
+import numpy as np
+
+from unknot.core.arrays import Array
+from unknot.core.clock import Task
+from unknot.core.incumbent import Incumbent
+from unknot.ihs.oracle import Core, Levels, Oracle
+from unknot.qualitative.checker import Checker
+from unknot.qualitative.problem import Refinement
+
+
+class LinkOracle(Oracle):
+    def __init__(self, checker: Checker, best: Incumbent[Refinement]) -> None:
+        self._checker, self._best, self._problem = checker, best, checker.problem
+        self._links = np.flatnonzero(self._problem.weight)
+        costs = np.column_stack((np.zeros_like(self._links), self._problem.weight[self._links]))
+        self.levels = Levels(2 * np.arange(len(self._links) + 1), costs.ravel())
+
+    def _active(self, vector: Array) -> Array:
+        active = np.zeros(len(self._problem), bool)
+        active[self._links] = vector == self.levels.bottom
+        return active
+
+    def _core(self, links: Array) -> Core:
+        return 2 * np.searchsorted(self._links, links) + 1
+
+    def cheap_cores(self, vector: Array) -> Task[list[Core]]:
+        cycles = yield from self._checker.cycles(self._active(vector) * self._problem.weight)
+        return [self._core(cycle) for cycle in cycles]
+
+    def test(self, vector: Array) -> Task[Core | None]:
+        verdict = yield from self._checker.test(self._active(vector))
+        if verdict.refinement is None:
+            return self._core(verdict.conflict)
+        self._problem.offer(verdict.refinement, self._best)
+        return None

@@ -1,0 +1,157 @@
+"""The user's network: named nodes, and links that keep their identity."""
+
+import copy
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Self
+
+from unknot.core.costs import FORBIDDEN, Number, Units
+from unknot.core.errors import InputError, quoted
+from unknot.qualitative.calculus import Calculus
+from unknot.qualitative.definitions import built_in
+
+
+@dataclass(frozen=True)
+class Link:
+    """`source` stands in one of `relations` to `target`."""
+
+    index: int  # position in the network
+    id: str
+    line: int | None
+    source: str
+    target: str
+    relations: tuple[str, ...]
+    weight: Number
+    hard: bool
+
+    def __str__(self) -> str:
+        return f"{self.source} {'|'.join(self.relations) or '(nothing)'} {self.target}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "line": self.line,
+            "source": self.source,
+            "target": self.target,
+            "relations": list(self.relations),
+            "weight": self.weight,
+            "hard": self.hard,
+        }
+
+
+def _checked_weight(weight: object) -> Number:
+    if not isinstance(weight, numbers.Real | Decimal) or not float(weight) >= 0:
+        raise InputError(f"a weight must be a number, 0 or more, not {quoted(weight)}")
+    return int(weight) if math.isfinite(weight) and weight == int(weight) else float(weight)  # type: ignore[arg-type]
+
+
+class Network:
+    """Links between named nodes. Pairs may repeat, and a node may link to itself.
+
+    Links are held as columns, so that half a million of them stay cheap; `links` builds the objects.
+    """
+
+    def __init__(self, calculus: str | Calculus = "allen", name: str = "") -> None:
+        self.calculus = built_in(calculus) if isinstance(calculus, str) else calculus
+        self.name = name
+        self.file: str | None = None
+        self.numbers: dict[str, int] = {}
+        self.nodes: list[str] = []
+        self.sources: list[int] = []
+        self.targets: list[int] = []
+        self.relations: list[int] = []
+        self.weights: list[Number] = []
+        self.hard: list[bool] = []
+        self.ids: list[str | None] = []
+        self.lines: list[int | None] = []
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name!r}: {self.calculus.name}, {len(self.nodes)} nodes, {len(self)} links>"
+
+    def add_node(self, name: str) -> int:
+        """Declare a node, if it is new, and return its number."""
+        number = self.numbers.setdefault(name, len(self.nodes))
+        if number == len(self.nodes):
+            self.nodes.append(name)
+        return number
+
+    def add(
+        self,
+        source: str,
+        relations: str | Iterable[str] | int,
+        target: str,
+        *,
+        weight: Number = 1,
+        hard: bool = False,
+        id: str | None = None,
+        line: int | None = None,
+    ) -> None:
+        """Add a link. `weight` is the cost of changing it; a `hard` link never changes."""
+        relation = relations if isinstance(relations, int) else self.calculus.parse(relations)
+        if relation >> len(self.calculus.bases):
+            raise InputError(f"{relation} is not a relation of {self.calculus.name}")
+        if type(weight) is not int or weight < 0:
+            weight = _checked_weight(weight)
+            if weight == math.inf:
+                weight, hard = 1, True
+        self.sources.append(self.add_node(str(source)))
+        self.targets.append(self.add_node(str(target)))
+        self.relations.append(relation)
+        self.weights.append(weight)
+        self.hard.append(bool(hard))
+        self.ids.append(id)
+        self.lines.append(line)
+
+    def id_of(self, index: int) -> str:
+        """A link with no id of its own is numbered from 1."""
+        return self.ids[index] or str(index + 1)
+
+    def link(self, index: int) -> Link:
+        return Link(
+            index,
+            self.id_of(index),
+            self.lines[index],
+            self.nodes[self.sources[index]],
+            self.nodes[self.targets[index]],
+            self.calculus.names(self.relations[index]),
+            self.weights[index],
+            self.hard[index],
+        )
+
+    @property
+    def links(self) -> list[Link]:
+        return [self.link(index) for index in range(len(self))]
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        vars(twin).update(
+            {name: part.copy() for name, part in vars(self).items() if isinstance(part, list | dict)}
+        )
+        return twin
+
+    def relabelled(self, changes: Mapping[int, int]) -> Self:
+        """A copy in which the links at these positions have new relations."""
+        twin = self.copy()
+        for index, relation in changes.items():
+            twin.relations[index] = relation
+        return twin
+
+    def exact_weights(self) -> tuple[list[int], Units]:
+        """Integer weights, 0 for hard links. Fractions keep all the digits that fit in an 18-digit total."""
+        soft = [0 if hard else weight for weight, hard in zip(self.weights, self.hard)]
+        total = sum(soft)
+        if total >= FORBIDDEN - 1:
+            raise InputError(
+                "the weights add up to 2^62 or more: scale them down, or make links hard", self.file
+            )
+        written = {weight: Decimal(repr(weight)) for weight in set(soft)}
+        needed = max((-int(digits.as_tuple().exponent) for digits in written.values()), default=0)
+        decimals = max(0, min(needed, 17 - Decimal(total).adjusted()))
+        scaled = {weight: round(digits.scaleb(decimals)) for weight, digits in written.items()}
+        return [scaled[weight] for weight in soft], Units(decimals)

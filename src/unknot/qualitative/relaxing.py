@@ -1,0 +1,37 @@
+"""Core-guided repair: the complete solver with a flag for each dropped link."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unknot.core.clock import Task
+from unknot.core.incumbent import Incumbent
+from unknot.ihs.counting import Relaxable, count_cores
+from unknot.qualitative.checker import Checker
+from unknot.qualitative.problem import Refinement
+from unknot.qualitative.solver import Solver
+
+
+class _Links(Relaxable):
+    def __init__(self, checker: Checker, solver: Solver, best: Incumbent[Refinement]) -> None:
+        self._checker, self._solver, self._best = checker, solver, best
+
+    def new_flags(self, count: int) -> int:
+        return self._solver.new_selectors(count)
+
+    def imply(self, implications: Sequence[Sequence[int]]) -> None:
+        self._solver.imply(implications)
+
+    def solve(self, clear: list[int]) -> Task[list[int] | None]:
+        if not (yield from self._solver.decide(np.array(clear, np.int64))):
+            return list(self._solver.conflict().tolist())
+        self._checker.problem.offer(self._checker.read(self._solver), self._best)
+        return None
+
+
+def relax_cores(checker: Checker, best: Incumbent[Refinement]) -> Task[None]:
+    solver, weight = (yield from checker.new_solver(may_drop=True)), checker.problem.weight
+    soft = np.flatnonzero(weight)
+    yield from count_cores(
+        _Links(checker, solver, best), dict(zip(soft.tolist(), weight[soft].tolist())), best
+    )

@@ -1,0 +1,1 @@
+"""Results for people: terminal text, the HTML page and plots."""

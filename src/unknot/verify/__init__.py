@@ -1,0 +1,1 @@
+"""Rechecks answers from the models alone. Nothing here imports a solver."""

@@ -1,0 +1,1 @@
+"""Weighted constraint satisfaction problems, and the engines that minimise them."""

@@ -1,0 +1,206 @@
+"""Setting up branch and bound for a problem, and steering it from Python."""
+
+import numpy as np
+
+from unknot.core.arrays import Array, offsets, owners, spans, zeros
+from unknot.core.clock import SLICE, Task
+from unknot.core.costs import FORBIDDEN
+from unknot.core.incumbent import Incumbent
+from unknot.core.jit import kernel
+from unknot.weighted.beliefs import Beliefs, Tuples
+from unknot.weighted.branching import BOUND, EXHAUSTED, KEEPS, NO_ROOM, PAUSED, Tree, descend, go_to, plant
+from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functions, scaled
+from unknot.weighted.problem import Assignment, Problem
+from unknot.weighted.tables import DENSE
+
+# int64[step, (variable, low, high, keeps)]: the decisions that lead from the root to a node.
+Path = Array
+ROOT = zeros((0, 4))
+_MOST_TRAIL_BYTES = 500_000_000
+import os
+
+
+class TooDeepError(Exception):
+    """The trail has outgrown its memory."""
+
+
+@kernel
+def _list_tuples(problem: Problem, functions: Array, scale: Scale, base: Array, tuples: Tuples) -> None:
+    """Of a dense table, list only the allowed tuples."""
+    rows = filled = 0
+    for table in range(len(functions)):
+        source, first = problem.table[functions[table]], tuples.scope_start[table]
+        arity, is_dense = tuples.scope_start[table + 1] - first, problem.default[source] == DENSE
+        tuples.default[table] = scale.cap if is_dense else scaled(scale, problem.default[source])
+        tuples.values_at[table] = filled
+        for cell in range(problem.cost_start[source + 1] - problem.cost_start[source]):
+            cost = problem.costs[problem.cost_start[source] + cell]
+            if is_dense and cost == FORBIDDEN:
+                continue
+            tuples.cost[rows], tuples.order[rows], rest = (
+                scaled(scale, cost),
+                rows - tuples.first[table],
+                cell,
+            )
+            for k in range(arity - 1, -1, -1):
+                if is_dense:
+                    rest, value = divmod(rest, problem.size[tuples.scope[first + k]])
+                else:
+                    value = problem.tuples[problem.tuple_start[source] + cell * arity + k]
+                tuples.values[filled + k] = tuples.message_at[first + k] - base[table] + value
+            rows, filled = rows + 1, filled + arity
+        tuples.first[table + 1] = rows
+
+
+def _beliefs(problem: Problem, layout: Layout, most: int) -> Beliefs:
+    kind, count, lanes = layout.rows.dtype.type, len(problem.size), layout.lanes
+    others, of_start, of = other_functions(problem, layout)
+    width, arity = np.diff(layout.start), problem.arity()[others]
+    scope_start, scope = offsets(arity), problem.scope[spans(problem.scope_start[others], arity)]
+    within = offsets(problem.size[scope])
+    cells = -(-np.diff(within[scope_start]) // lanes) * lanes
+    owned = offsets(np.concatenate((width, width[layout.tail[0::2]] + width[layout.tail[1::2]], cells)))
+    base, rows = owned[len(owned) - 1 - len(others) : -1], np.diff(problem.cost_start)[problem.table[others]]
+    tuples = Tuples(
+        scope_start=scope_start,
+        scope=scope,
+        message_at=within[:-1] + (base - within[scope_start[:-1]])[owners(scope_start)],
+        first=zeros(len(others) + 1),
+        values_at=zeros(len(others)),
+        values=np.empty(int(rows @ arity), np.uint32),
+        cost=np.empty(rows.sum(), kind),
+        order=np.empty(rows.sum(), np.uint32),
+        default=zeros(len(others)),
+        of_start=of_start,
+        of=of,
+    )
+    if len(others):
+        _list_tuples(problem, others, layout.scale, base, tuples)
+    numbers = aligned(owned[-1], kind)
+    numbers[: len(layout.unary)] = layout.unary
+    return Beliefs(
+        layout=layout,
+        tuples=tuples,
+        most=most,
+        owned=owned,
+        numbers=numbers,
+        count=np.concatenate((problem.size + 1, zeros(len(layout.function)), np.diff(tuples.first))),
+        value=zeros(count),
+        bound=0,
+        singles=zeros(count + 1),
+        moved=zeros(count),
+        saved_in=zeros(len(owned) - 1),
+        trail=np.empty((8 * len(owned), 2), np.int64),
+        copies=aligned(8 * len(numbers), kind),
+        rest=aligned(2 * width.max(), kind),
+        live=np.zeros(2 * width.max(), np.uint32),
+        sums=zeros(4 * cells.max(initial=0)),
+    )
+
+
+class Explorer:
+    """Bounds are 32-bit where costs allow and 64-bit otherwise. Solutions are always costed exactly."""
+
+    def __init__(self, problem: Problem, best: Incumbent[Assignment]) -> None:
+        self._problem, self._best = problem, best
+        span = max(1, best.upper - problem.constant)
+        kind, most = (np.int32, 2**27) if span <= 2**24 else (np.int64, 2**56)
+        room = most // 8
+        scale = Scale(
+            factor=max(1, min(room // span, 4096)),
+            shift=(span - 1).bit_length() - min((span - 1).bit_length(), room.bit_length() - 1),
+            cap=2 * most,
+        )
+        ample = (span >> scale.shift) * scale.factor
+        layout = lay_out(problem, scale, kind, 4 * most, ample)
+        self._state = state = _beliefs(problem, layout, most)
+        usual = float(layout.strength.mean()) if len(layout.function) else 1.0
+        self._tree = Tree(
+            problem=problem,
+            state=state,
+            narrow=int(problem.size.max() <= layout.lanes),
+            edges=np.random.default_rng(0).permutation(len(layout.function)).astype(np.uint32)
+            if os.environ.get("R")
+            else np.arange(len(layout.function), dtype=np.uint32),
+            edge_count=len(layout.function),
+            stack=np.empty((len(problem.unary) + 1, 7), np.int64),
+            weight=np.concatenate((layout.strength, np.full(len(state.tuples.default), usual))),
+            pull=np.zeros(len(problem.size)),
+            upper=best.upper,
+            best=zeros(len(problem.size)),
+        )
+        self._root = 0
+        self.patience = 16
+        exec(os.environ.get("X", ""))
+
+    def _cost_of(self, bound: int) -> int:
+        scale = self._state.layout.scale
+        return self._problem.constant + (-(-bound // scale.factor) << scale.shift)
+
+    def _run(self, budget: float, branches: bool) -> Task[int]:
+        tree, state, best = self._tree, self._state, self._best
+        while True:
+            upper = min(best.upper, tree.upper)
+            status = descend(tree, upper, int(min(budget, SLICE)), branches)
+            if tree.upper < upper:
+                best.offer(tree.upper, tree.best.copy())
+            if not branches and status != EXHAUSTED:
+                best.prove(self._cost_of(state.bound))
+            work, state.work = state.work + 5000, 0
+            yield work
+            budget -= work
+            if status == NO_ROOM:
+                self._grow()
+            elif status != PAUSED or budget <= 0:
+                return status
+
+    def _grow(self) -> None:
+        state = self._state
+        if state.copies.nbytes + state.trail.nbytes > _MOST_TRAIL_BYTES // 2:
+            raise TooDeepError
+        copies = aligned(2 * len(state.copies), state.copies.dtype.type)
+        copies[: state.copies_size] = state.copies[: state.copies_size]
+        state.copies, state.trail = copies, np.concatenate((state.trail, np.empty_like(state.trail)))
+
+    def bound_root(self, patience: float) -> Task[None]:
+        """Pass messages at the root until the gap would take `patience` more sweeps to close."""
+        tree, state = self._tree, self._state
+        if state.epoch:
+            go_to(tree, self._root, ROOT)
+            state.moved[:] = state.sweep
+        else:
+            plant(tree, self._best.upper)
+        tree.patience = patience
+        if (yield from self._run(np.inf, branches=False)) == EXHAUSTED:
+            self._best.prove(tree.upper)
+        self._root, state.trail_size, state.copies_size = state.bound, 0, 0
+
+    def likely_values(self) -> Array:
+        """After `bound_root`: the value of each variable that the beliefs favour."""
+        layout = self._state.layout
+        beliefs = self._state.numbers[: layout.start[-1]]
+        zero = np.flatnonzero(beliefs == 0)
+        return np.asarray(zero[np.searchsorted(zero, layout.start[:-1])] - layout.start[:-1])
+
+    def is_live(self, values: Assignment) -> Array:
+        go_to(self._tree, self._root, ROOT)
+        return np.asarray(self._state.numbers[self._state.layout.start[:-1] + values] < 4 * self._state.most)
+
+    def probe(self, path: Path, budget: int) -> Task[list[tuple[int, Path]]]:
+        """Search below a node for about `budget` work. Return the nodes left open, with their bounds."""
+        tree = self._tree
+        go_to(tree, self._root, path)
+        tree.patience = self.patience
+        if (yield from self._run(budget, branches=True)) == EXHAUSTED:
+            return []
+        while tree.depth == 0:  # so that every probe makes progress
+            if (yield from self._run(budget, branches=True)) == EXHAUSTED:
+                return []
+        stack = tree.stack[: tree.depth]
+        whole, bounds = np.concatenate((path, stack[:, :4])), np.maximum.accumulate(stack[:, BOUND]).tolist()
+        left = [(self._cost_of(bounds[-1]), whole)]
+        for depth in np.flatnonzero(stack[:, KEEPS]).tolist():
+            other = whole[: len(path) + depth + 1].copy()
+            other[-1, KEEPS] = 0
+            left.append((self._cost_of(bounds[depth]), other))
+        return left

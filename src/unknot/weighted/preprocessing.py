@@ -1,0 +1,113 @@
+"""From the user's model to the smallest problem that cheap steps give, and back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from unknot.core.arrays import Array, zeros
+from unknot.core.clock import Task
+from unknot.core.costs import FORBIDDEN, Units
+from unknot.core.elimination import eliminate
+from unknot.core.errors import InputError
+from unknot.core.jit import kernel
+from unknot.weighted.buckets import BucketPlan
+from unknot.weighted.dominance import needed_values
+from unknot.weighted.model import CostNetwork
+from unknot.weighted.problem import Assignment, Problem
+from unknot.weighted.restriction import restrict
+from unknot.weighted.tables import DENSE
+
+# Eliminating between two neighbours takes the product of three domains, so larger ones are left alone.
+_LARGEST_ELIMINATED = 64
+
+
+@kernel
+def _shift(problem: Problem, given: Array, least: Array, spread: Array) -> None:
+    """Copy the costs with each table's least made 0."""
+    for table in range(len(least)):
+        default = problem.default[table]
+        source = given[problem.cost_start[table] : problem.cost_start[table + 1]]
+        target = problem.costs[problem.cost_start[table] : problem.cost_start[table + 1]]
+        low, high = (FORBIDDEN, -FORBIDDEN) if default in (DENSE, FORBIDDEN) else (default, default)
+        for cell in range(len(source)):
+            low, high = (
+                min(low, source[cell]),
+                max(high, source[cell] if source[cell] < FORBIDDEN else -FORBIDDEN),
+            )
+        low = 0 if low == FORBIDDEN else low
+        for cell in range(len(source)):
+            target[cell] = source[cell] - low if source[cell] < FORBIDDEN else FORBIDDEN
+        if default not in (DENSE, FORBIDDEN):
+            problem.default[table] -= low
+        least[table], spread[table] = low, max(0, high - low)
+
+
+def normalise(model: CostNetwork) -> tuple[Problem, int, Units]:
+    """The model without negative costs, the ceiling that solutions must stay under, and how costs read."""
+    tables, units, bound = model.packed()
+    problem = Problem.of(
+        np.array(model.sizes, np.int64),
+        tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy()),
+    )
+    least, spread = zeros(len(tables.default)), zeros(len(tables.default))
+    _shift(problem, tables.costs, least, spread)
+    offset, ceiling = sum(least[tables.table].tolist()), sum(spread[tables.table].tolist()) + 1
+    if bound is not None:
+        ceiling = max(0, min(ceiling, bound - offset))
+    if ceiling > FORBIDDEN or spread.max(initial=0) >= FORBIDDEN:
+        raise InputError(
+            "the costs can add up to 2^62 or more: scale them down, or give a smaller upper bound", model.file
+        )
+    return problem, ceiling, units._replace(offset=units.offset + offset)
+
+
+@dataclass
+class Reduction:
+    """A smaller problem with the same optimum, and the steps that lead back from its solutions."""
+
+    problem: Problem
+    _steps: list[Callable[[Assignment], Assignment]] = field(default_factory=list)
+
+    def expand(self, values: Assignment) -> Assignment:
+        for step in reversed(self._steps):
+            values = step(values)
+        return values
+
+    def restrict(self, keep: Array, source: Problem | None = None, functions: Array | None = None) -> None:
+        restriction = restrict(source or self.problem, keep, functions)
+        self.problem, self._steps = restriction.problem, [*self._steps, restriction.expand]
+
+    def eliminate_small_degrees(self) -> Task[None]:
+        """Eliminate variables with at most two neighbours, which makes no table wider."""
+        problem = self.problem
+        tails, heads = problem.edges()
+        if np.bincount(np.concatenate((tails, heads)), minlength=len(problem.size)).min(initial=99) > 4:
+            return
+        degree = 2 if problem.size.max() <= _LARGEST_ELIMINATED else 1
+        found = yield from eliminate(
+            len(problem.size), tails, heads, 2**31, most_degree=degree, pinned=problem.in_sparse()
+        )
+        if found is None or len(found.order) * 20 < len(problem.size):
+            return
+        plan = BucketPlan(problem, found.order, 2**32)
+        if plan.cells > 4 * len(problem.costs) + 10_000_000:
+            return
+        buckets = yield from plan.run()
+        keep = np.ones(len(problem.size), np.bool_)
+        keep[found.order] = False
+        keep = np.repeat(keep, problem.size)
+        keep[problem.value_start[:-1]] = True
+        self._steps = [*self._steps, buckets.complete]
+        self.restrict(keep, buckets.problem, buckets.left_over())
+
+    def simplify(self, ceiling: int) -> Task[None]:
+        self.restrict(np.ones(len(self.problem.unary), np.bool_))
+        yield 200_000 + 2 * len(self.problem.costs)
+        keep = yield from needed_values(self.problem, ceiling, dominance=True)
+        if self.problem.constant < ceiling and keep.sum() <= 0.95 * len(keep):
+            self.restrict(keep)
+        else:
+            self.problem.unary[~keep] = FORBIDDEN
+        if self.problem.constant < ceiling:
+            yield from self.eliminate_small_degrees()

@@ -1,0 +1,119 @@
+"""A cost network as the engines see it: no negative costs, and one cost for each value of a variable."""
+
+import numpy as np
+
+from unknot.core.arrays import Array, group_by, offsets, owners, zeros
+from unknot.core.costs import FORBIDDEN
+from unknot.core.jit import helper, inline, kernel
+from unknot.core.state import State
+from unknot.weighted.tables import DENSE, Tables
+
+# int64[variable]: the position of each variable's value.
+Assignment = Array
+
+
+class Problem(State):
+    """The columns of `Tables`, for kernels."""
+
+    size: Array  # [variable]
+    value_start: Array  # [variable + 1]
+    unary: Array  # [value]
+    constant: int
+    scope_start: Array
+    scope: Array
+    table: Array
+    cost_start: Array
+    costs: Array
+    tuple_start: Array
+    tuples: Array
+    default: Array
+
+    @classmethod
+    def of(cls, size: Array, tables: Tables, unary: Array | None = None, constant: int = 0) -> "Problem":
+        start = offsets(size)
+        unary = zeros(start[-1]) if unary is None else unary
+        return cls(size=size, value_start=start, unary=unary, constant=constant, **tables._asdict())
+
+    def tables(self) -> Tables:
+        return Tables(*(getattr(self, name) for name in Tables._fields))
+
+    def arity(self) -> Array:
+        return np.asarray(self.scope_start[1:] - self.scope_start[:-1])
+
+    def is_sparse(self) -> Array:
+        """[function]"""
+        return np.asarray(self.default[self.table] != DENSE)
+
+    def in_sparse(self) -> Array:
+        """[variable] whether it is in a sparse table."""
+        found = np.zeros(len(self.size), np.bool_)
+        if len(self.tuples) or (self.default != DENSE).any():
+            found[self.scope[np.repeat(self.is_sparse(), self.arity())]] = True
+        return found
+
+    def incidence(self) -> tuple[Array, Array]:
+        """(starts, functions) by variable."""
+        start, order = group_by(self.scope, len(self.size))
+        return start, owners(self.scope_start)[order]
+
+    def edges(self) -> tuple[Array, Array]:
+        """Each two variables that share a dense table, perhaps more than once."""
+        arity = np.where(self.is_sparse(), 0, self.arity())
+        tails, heads = [zeros(0)], [zeros(0)]
+        for second in range(1, arity.max(initial=0)):
+            at = self.scope_start[:-1][arity > second]
+            tails += [self.scope[at + first] for first in range(second)]
+            heads += [self.scope[at + second]] * second
+        return np.concatenate(tails), np.concatenate(heads)
+
+
+@inline
+def plus(a: int, b: int) -> int:
+    """The sum of two costs that are not negative."""
+    return min(a + b, FORBIDDEN)
+
+
+@helper
+def _sparse_cost(problem: Problem, function: int, values: Assignment) -> int:
+    first, table = problem.scope_start[function], problem.table[function]
+    arity = problem.scope_start[function + 1] - first
+    low, high = 0, problem.cost_start[table + 1] - problem.cost_start[table]
+    while low < high:
+        middle, order = (low + high) // 2, 0
+        for k in range(arity):
+            order = (
+                problem.tuples[problem.tuple_start[table] + middle * arity + k]
+                - values[problem.scope[first + k]]
+            )
+            if order:
+                break
+        if order == 0:
+            return int(problem.costs[problem.cost_start[table] + middle])
+        low, high = (middle + 1, high) if order < 0 else (low, middle)
+    return int(problem.default[table])
+
+
+@inline
+def cost_at(problem: Problem, function: int, values: Assignment) -> int:
+    table = problem.table[function]
+    if problem.default[table] != DENSE:
+        return _sparse_cost(problem, function, values)
+    cell = 0
+    for at in range(problem.scope_start[function], problem.scope_start[function + 1]):
+        cell = cell * problem.size[problem.scope[at]] + values[problem.scope[at]]
+    return int(problem.costs[problem.cost_start[table] + cell])
+
+
+@helper
+def total_cost(problem: Problem, values: Assignment) -> int:
+    total = problem.constant
+    for variable in range(len(problem.size)):
+        total = plus(total, problem.unary[problem.value_start[variable] + values[variable]])
+    for function in range(len(problem.table)):
+        total = plus(total, cost_at(problem, function, values))
+    return total
+
+
+@kernel
+def evaluate(problem: Problem, values: Assignment) -> int:
+    return total_cost(problem, values)
