@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from unknot.core.errors import UnknotError as UnknotError
     from unknot.core.result import Progress as Progress
     from unknot.core.result import Status as Status
+    from unknot.formats.networks.calculi import read_calculus as read_calculus
     from unknot.formats.registry import read as read
     from unknot.formats.registry import read_all as read_all
     from unknot.qualitative.network import Link as Link
@@ -35,6 +36,7 @@ _HOMES = {
     "infer": "api.networks",
     "read": "formats.registry",
     "read_all": "formats.registry",
+    "read_calculus": "formats.networks.calculi",
     "repair": "api.networks",
     "solve": "api.costs",
 }

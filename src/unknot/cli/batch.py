@@ -60,7 +60,7 @@ class Batch:
     reading: ReadOptions
     as_json: bool
     output: Path | None = None
-    # The bytes to write for a file, or None if there is no answer. It may add to the results before they print.
+    # The bytes to write for a file, or None if there is no answer. It may add to the results.
     render: Callable[[Document, list[Any], Path], bytes | None] | None = None
     output_name: Callable[[Path], Path] = lambda relative: relative
     report: Path | None = None

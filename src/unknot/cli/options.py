@@ -1,10 +1,14 @@
 """Options that several commands share."""
 
+import dataclasses
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from unknot.formats.document import ReadOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -48,3 +52,15 @@ def output(help: str) -> Callable[[F], F]:
     return click.option(
         "-o", "--output", type=click.Path(path_type=Path), help=f"{help} A folder for several inputs."
     )
+
+
+def network_reading(command: Callable[..., int]) -> Callable[..., int]:
+    """The options that say how to read a network. The command gets them as one argument, `reading`."""
+
+    @together(file_format, calculus, labels)
+    @functools.wraps(command)
+    def gathered(**given: Any) -> int:
+        names = [field.name for field in dataclasses.fields(ReadOptions) if field.name in given]
+        return command(reading=ReadOptions(**{name: given.pop(name) for name in names}), **given)
+
+    return gathered

@@ -17,7 +17,9 @@ class ReadOptions:
 
     format: str | None = None
     calculus: str | None = None  # a built-in name, or the path of a GQR .spec file
-    labels: str | None = None
+    labels: str | None = None  # a built-in vocabulary, or the path of a table of labels
+    dates: bool = False  # the file's calendar dates count as hard facts
+    node_dates: str | None = None  # the path of a table of nodes with their start and end
 
 
 @dataclass
@@ -27,3 +29,4 @@ class Document:
     source: Source
     problems: Sequence["Network | CostNetwork"]
     warnings: list[str] = field(default_factory=list)
+    format: str = ""

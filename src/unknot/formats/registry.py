@@ -3,10 +3,11 @@
 import os
 import warnings
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import Document, ReadOptions
+from unknot.formats.sniffing import is_note, sniff
 from unknot.formats.source import Source
 
 if TYPE_CHECKING:
@@ -21,51 +22,81 @@ class Format(NamedTuple):
 
 
 FORMATS = {
+    "table": Format("networks.table", (".csv", ".tsv", ".tab")),
+    "gqr": Format("networks.gqr", (".csp",)),
+    "standoff": Format("networks.standoff", ()),
+    "harris": Format("networks.harris", ()),
+    "timeml": Format("networks.timeml", (".tml",)),
+    "cat": Format("networks.cat", ()),
+    "turtle": Format("networks.turtle", (".ttl", ".nt")),
+    "sparq": Format("networks.sparq", (".sparq",)),
+    "qualreas": Format("networks.qualreas", ()),
     "wcsp": Format("costs.wcsp", (".wcsp",), weighted=True),
     "cfn": Format("costs.cfn", (".cfn",), weighted=True),
     "uai": Format("costs.uai", (".uai",), weighted=True),
     "lg": Format("costs.uai", (".lg",), weighted=True),
     "wcnf": Format("costs.wcnf", (".wcnf", ".cnf"), weighted=True),
 }
+_OTHER_NAMES = {
+    "csv": "table", "tsv": "table", "csp": "gqr", "tbdense": "standoff", "tddiscourse": "standoff",
+    "matres": "standoff", "tml": "timeml", "ttl": "turtle", "owltime": "turtle", "geosparql": "turtle",
+}  # fmt: skip
+
+
+def _by_suffix(source: Source) -> str | None:
+    return next((name for name, known in FORMATS.items() if source.suffix in known.suffixes), None)
+
+
+def _recognised(source: Source) -> str | None:
+    """Several formats are saved as .csv, and so are tables that hold no links."""
+    named = _by_suffix(source)
+    return named if named not in (None, "table") else sniff(source)
 
 
 def format_of(source: Source) -> str:
-    for name, known in FORMATS.items():
-        if source.suffix in known.suffixes:
-            return name
+    if name := _recognised(source) or _by_suffix(source):
+        return name
+    if not source.data.strip():
+        raise source.error("the file is empty")
     raise source.error(f"cannot tell the format: give --format, one of {', '.join(FORMATS)}")
 
 
+def _named(name: str) -> str:
+    name = name.lower().replace("-", "")
+    if (name := _OTHER_NAMES.get(name, name)) not in FORMATS:
+        raise InputError(f"unknown format {quoted(name)}: use {', '.join(FORMATS)}")
+    return name
+
+
 def wanted_in_folder(source: Source, options: ReadOptions, weighted: bool) -> bool:
-    """Whether a file that the user did not name holds problems of this kind, rather than a licence or notes."""
-    try:
-        return FORMATS[format_of(source)].weighted == weighted
-    except InputError:
-        return False
+    """Whether a file that the user did not name holds problems of this kind, not a licence or notes."""
+    name = _recognised(source)
+    if options.format:
+        return name == _named(options.format) or (name is None and not is_note(source))
+    return name is not None and FORMATS[name].weighted == weighted
 
 
 def read_document(source: Source, options: ReadOptions) -> Document:
-    name = (options.format or format_of(source)).lower()
-    if name not in FORMATS:
-        raise InputError(f"unknown format {quoted(name)}: use {', '.join(FORMATS)}")
+    name = _named(options.format) if options.format else format_of(source)
     try:
         document: Document = import_module(f"unknot.formats.{FORMATS[name].module}").read(source, options)
     except InputError as error:
         raise InputError(error.cause, error.file or source.name, error.line) from None
+    document.format = name
     for problem in document.problems:
         problem.file = source.name
     return document
 
 
-def read_all(path: str | os.PathLike[str], **options: str | None) -> list["Network | CostNetwork"]:
-    """Every problem in a file. The options are `format`, `calculus` and `labels`."""
+def read_all(path: str | os.PathLike[str], **options: Any) -> list["Network | CostNetwork"]:
+    """Every problem in a file. The options are `format`, `calculus`, `labels`, `dates` and `node_dates`."""
     document = read_document(Source.load(path), ReadOptions(**options))
     for warning in document.warnings:
         warnings.warn(warning, stacklevel=2)
     return list(document.problems)
 
 
-def read(path: str | os.PathLike[str], **options: str | None) -> "Network | CostNetwork":
+def read(path: str | os.PathLike[str], **options: Any) -> "Network | CostNetwork":
     """The one problem in a file. The options are those of `read_all`."""
     problems = read_all(path, **options)
     if len(problems) != 1:

@@ -6,12 +6,21 @@ import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from unknot.core.costs import FORBIDDEN, Number, Units
 from unknot.core.errors import InputError, quoted
 from unknot.qualitative.calculus import Calculus
 from unknot.qualitative.definitions import built_in
+from unknot.qualitative.vocabulary import Vocabulary
+
+
+class Mention(NamedTuple):
+    """A node's words, between the text on either side of them."""
+
+    words: str
+    before: str = ""
+    after: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class Link:
     relations: tuple[str, ...]
     weight: Number
     hard: bool
+    label: str | None = None  # as the file spells it
+    origin: str | None = None  # the annotator or file that it came from
 
     def __str__(self) -> str:
         return f"{self.source} {'|'.join(self.relations) or '(nothing)'} {self.target}"
@@ -39,7 +50,7 @@ class Link:
             "relations": list(self.relations),
             "weight": self.weight,
             "hard": self.hard,
-        }
+        } | {key: value for key, value in (("label", self.label), ("origin", self.origin)) if value}
 
 
 def _checked_weight(weight: object) -> Number:
@@ -67,6 +78,11 @@ class Network:
         self.hard: list[bool] = []
         self.ids: list[str | None] = []
         self.lines: list[int | None] = []
+        # What only some inputs have, by link or by node.
+        self.labels: dict[int, str] = {}
+        self.origins: dict[int, str] = {}
+        self.mentions: dict[str, Mention] = {}
+        self.vocabulary: Vocabulary | None = None
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -91,6 +107,8 @@ class Network:
         hard: bool = False,
         id: str | None = None,
         line: int | None = None,
+        label: str | None = None,
+        origin: str | None = None,
     ) -> None:
         """Add a link. `weight` is the cost of changing it; a `hard` link never changes."""
         relation = relations if isinstance(relations, int) else self.calculus.parse(relations)
@@ -100,6 +118,10 @@ class Network:
             weight = _checked_weight(weight)
             if weight == math.inf:
                 weight, hard = 1, True
+        if label is not None:
+            self.labels[len(self.sources)] = label
+        if origin:
+            self.origins[len(self.sources)] = origin
         self.sources.append(self.add_node(str(source)))
         self.targets.append(self.add_node(str(target)))
         self.relations.append(relation)
@@ -122,6 +144,8 @@ class Network:
             self.calculus.names(self.relations[index]),
             self.weights[index],
             self.hard[index],
+            self.labels.get(index),
+            self.origins.get(index),
         )
 
     @property
@@ -140,6 +164,7 @@ class Network:
         twin = self.copy()
         for index, relation in changes.items():
             twin.relations[index] = relation
+            twin.labels.pop(index, None)
         return twin
 
     def exact_weights(self) -> tuple[list[int], Units]:

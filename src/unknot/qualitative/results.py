@@ -11,17 +11,21 @@ from unknot.qualitative.network import Link, Network
 Solution = dict[str, list[int]] | dict[str, int] | list[list[str]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Repair(Link):
     """A link to change, and the base relation that holds in its place."""
 
     now: str
+    # Once the file is written: "relabelled", "vague" or "removed", and the label that it holds.
+    edit: str | None = None
+    written: str | None = None
 
     def __str__(self) -> str:
         return f"{super().__str__()} -> {self.now}"
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"now": self.now}
+        record = super().to_dict() | {"now": self.now}
+        return record | ({"edit": self.edit, "written": self.written} if self.edit else {})
 
 
 @dataclass(kw_only=True)

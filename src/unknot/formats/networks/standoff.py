@@ -1,0 +1,71 @@
+"""Stand-off tables with no header: TimeBank-Dense, TDDiscourse and MATRES."""
+
+import io
+import re
+from functools import partial
+from typing import NamedTuple
+
+from unknot.core.errors import quoted
+from unknot.formats.document import ReadOptions
+from unknot.formats.networks.editing import NetworkDocument, by_line
+from unknot.formats.networks.labels import ANY_LABELS, choose, interpret
+from unknot.formats.source import Source
+from unknot.qualitative.network import Mention, Network
+
+_WORD = re.compile(r'[^\s,;|"]+')
+_ID = re.compile(r"(?:e|ei|t|tmx)\d+", re.IGNORECASE)
+_MOST_TITLE_LINES = 10
+
+
+class _Layout(NamedTuple):
+    source: int  # the column; the target and the label follow it, and any before it start with the document
+    schemes: tuple[str, ...]
+    usual_ids: bool = True
+
+
+def _layout(words: list[str]) -> _Layout | None:
+    for column in (0, 1):
+        if len(words) >= column + 2 and all(map(_ID.fullmatch, words[column : column + 2])):
+            return _Layout(column, ("tbdense", "timeml", "matres", "allen"))
+    if len(words) >= 6 and words[3].isdecimal() and words[4].isdecimal():
+        return _Layout(3, ("matres",))
+    return None
+
+
+def _relabel(column: int, line: str, label: str) -> str:
+    start, end = list(_WORD.finditer(line))[column].span()
+    return line[:start] + label + line[end:]
+
+
+def read(source: Source, options: ReadOptions) -> NetworkDocument:
+    lines = enumerate(io.StringIO(source.text, newline=""), 1)
+    rows = [
+        (number, words) for number, line in lines if (words := _WORD.findall(line)) and words[0][0] != "#"
+    ]
+    if not rows:
+        raise source.error("the file holds no links")
+    # Other ids give no sign of where the rows begin, so then every line must be one.
+    first, layout = next(
+        ((at, found) for at, (_, words) in enumerate(rows[:_MOST_TITLE_LINES]) if (found := _layout(words))),
+        (0, _Layout(int(len(rows[0][1]) > 3), ANY_LABELS, usual_ids=False)),
+    )
+    warnings = [
+        f"{source.name}:{line}: skipped as a title: {quoted(' '.join(words))}" for line, words in rows[:first]
+    ]
+    networks: dict[str, Network] = {}
+    column, labels = layout.source, dict[str, str]()
+    for line, words in rows[first:]:
+        if len(words) < column + 2 or (len(words) == column + 2 and _layout([*words, ""]) is None):
+            raise source.error(f"expected two ids and a label, not {quoted(' '.join(words))}", line)
+        name = words[0] if column else source.stem if source.suffix in (".tsv", ".csv", ".txt") else ""
+        if name not in networks:
+            networks[name] = Network(name=name or source.stem + source.suffix)
+        label = labels.setdefault(words[column + 2], words[column + 2]) if len(words) > column + 2 else None
+        annotator = words[3] if column == 0 and len(words) == 4 else None
+        networks[name].add(words[column], 0, words[column + 1], line=line, label=label, origin=annotator)
+        if column == 3:
+            networks[name].mentions.update(zip(words[3:5], map(Mention, words[1:3])))
+    problems = list(networks.values())
+    interpret(problems, choose(problems, layout.schemes, options, format_decides=layout.usual_ids))
+    edited = by_line(source, problems, partial(_relabel, column + 2))
+    return NetworkDocument(source, problems=problems, warnings=warnings, edited=edited)

@@ -1,0 +1,147 @@
+"""The link table: a header, and one link on each row."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+from unknot.core.costs import Number
+from unknot.core.errors import InputError, quoted
+from unknot.formats.document import ReadOptions
+from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, with_edits
+from unknot.formats.networks.labels import ANY_LABELS, choose, interpret
+from unknot.formats.networks.sheets import LINKS, Sheet, as_text, from_text, write_rows
+from unknot.formats.source import Source
+from unknot.qualitative.network import Network
+from unknot.qualitative.vocabulary import ANYTHING, NOTHING
+
+_YES = {"yes", "y", "true", "t", "1", "1.0", "x", "hard", "ja", "wahr", "oui", "vrai", "✓"}
+_NO = {"", "no", "n", "false", "f", "0", "0.0", "-", "soft", "nein", "falsch", "non", "faux"}
+
+
+def _weight(sheet: Sheet, cell: str, line: int) -> Number:
+    if cell.casefold() in ("inf", "infinity", "hard"):
+        return math.inf
+    number = sheet.number(cell, "weight", line)
+    if not 0 <= number < 2**62:
+        raise sheet.source.error(f"a weight must be 0 or more, and below 2^62, not {quoted(cell)}", line)
+    return int(number) if number == int(number) else float(number)
+
+
+def _is_hard(cell: str, line: int) -> bool:
+    if cell.casefold() not in _YES | _NO:
+        raise InputError(f"hard must be yes or no, not {quoted(cell)}", line=line)
+    return cell.casefold() in _YES
+
+
+def _links(sheet: Sheet) -> dict[str, Network]:
+    columns = ("source", "relation", "target", "weight", "hard", "id", "network", "origin")
+    places = [sheet.at.get(column, -1) for column in columns]
+    networks: dict[str, Network] = {}
+    weights: dict[str, Number] = {"": 1}
+    hardness, labels = {"": False}, dict[str, str]()
+    for line, cells in sheet.rows():
+        source, label, target, weight, hard, id, name, origin = [cells[place] for place in places]
+        if name not in networks:
+            networks[name] = Network(name=from_text(name) or sheet.source.stem)
+        if source and not (label or target or weight or hard):
+            networks[name].add_node(from_text(source))
+            continue
+        if not (source and label and target):
+            missing = (
+                "source" if not source else "target" if not target else f"relation ({ANYTHING} allows any)"
+            )
+            raise sheet.source.error(f"this row has no {missing}", line)
+        if weight not in weights:
+            weights[weight] = _weight(sheet, weight, line)
+        if hard not in hardness:
+            hardness[hard] = _is_hard(hard, line)
+        if label not in labels:
+            labels[label] = from_text(label)
+        networks[name].add(
+            from_text(source), 0, from_text(target), weight=weights[weight], hard=hardness[hard],
+            id=from_text(id) or None, line=line, label=labels[label], origin=from_text(origin),
+        )  # fmt: skip
+    return networks or {"": Network(name=sheet.source.stem)}
+
+
+def _lookalikes(source: Source, networks: Sequence[Network]) -> Iterator[str]:
+    for network in networks:
+        seen: dict[str, str] = {}
+        for node in network.nodes:
+            if (other := seen.setdefault(node.casefold(), node)) != node:
+                yield f"{source.name}: {quoted(other)} and {quoted(node)} count as two nodes"
+                return
+
+
+def _edited(sheet: Sheet, networks: Sequence[Network], changes: Changes) -> bytes:
+    edits = []
+    for network, changed in zip(networks, changes):
+        for index, label in changed.items():
+            line = network.lines[index] or 0
+            if label is None:
+                edits.append(Edit(*sheet.row_span(line)))
+                continue
+            old, label = sheet.cell(line, "relation"), as_text(label)
+            if old.text.startswith('"') or sheet.header.separator in label or '"' in label:
+                label = '"' + label.replace('"', '""') + '"'
+            edits.append(old._replace(text=label))
+    return with_edits(sheet.source, edits)
+
+
+def read(source: Source, options: ReadOptions) -> NetworkDocument:
+    sheet = Sheet(source, LINKS)
+    networks = list(_links(sheet).values())
+    interpret(networks, choose(networks, ANY_LABELS, options, format_decides=False))
+    warnings = list(_lookalikes(source, networks))
+    return NetworkDocument(
+        source, problems=networks, warnings=warnings, edited=partial(_edited, sheet, networks)
+    )
+
+
+def _columns(network: Network, name: str) -> dict[str, Sequence[object]]:
+    calculus, nodes = network.calculus, [as_text(node) for node in network.nodes]
+
+    @cache
+    def label(relation: int) -> str:
+        return (
+            ANYTHING
+            if relation == calculus.universal
+            else as_text("|".join(calculus.names(relation)) or NOTHING)
+        )
+
+    return {
+        "network": [as_text(name)] * len(network),
+        "id": [as_text(id or "") for id in network.ids],
+        "source": [nodes[node] for node in network.sources],
+        "relation": [label(relation) for relation in network.relations],
+        "target": [nodes[node] for node in network.targets],
+        "weight": network.weights,
+        "hard": ["yes" * hard for hard in network.hard],
+        "origin": [as_text(network.origins.get(index, "")) for index in range(len(network))],
+    }
+
+
+def write(networks: Sequence[Network], separator: str = ",") -> bytes:
+    """A table with only the columns that these networks need. A node with no link gets a row to itself."""
+    needed = {
+        "network": len(networks) > 1,
+        "id": any(any(network.ids) for network in networks),
+        "source": True,
+        "relation": True,
+        "target": True,
+        "weight": any(weight != 1 for network in networks for weight in network.weights),
+        "hard": any(any(network.hard) for network in networks),
+        "origin": any(network.origins for network in networks),
+    }
+    header = [column for column, is_needed in needed.items() if is_needed]
+    names = [network.name for network in networks]
+    if len(set(names)) < len(names) or not all(names):
+        names = [f"{name} {number}".strip() for number, name in enumerate(names, 1)]
+    rows: list[Sequence[object]] = [header]
+    for network, name in zip(networks, names):
+        columns = _columns(network, name)
+        rows += zip(*(columns[column] for column in header))
+        for node in sorted(set(range(len(network.nodes))).difference(network.sources, network.targets)):
+            cells = {"network": as_text(name), "source": as_text(network.nodes[node])}
+            rows.append([cells.get(column, "") for column in header])
+    return write_rows(rows, separator)
