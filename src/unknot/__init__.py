@@ -7,7 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unknot.api.conversions import from_networkx as from_networkx
+    from unknot.api.conversions import from_pandas as from_pandas
+    from unknot.api.conversions import to_networkx as to_networkx
+    from unknot.api.conversions import to_pandas as to_pandas
     from unknot.api.costs import solve as solve
+    from unknot.api.measuring import measure as measure
+    from unknot.api.measuring import split as split
     from unknot.api.networks import check as check
     from unknot.api.networks import infer as infer
     from unknot.api.networks import repair as repair
@@ -19,8 +25,12 @@ if TYPE_CHECKING:
     from unknot.formats.networks.calculi import read_calculus as read_calculus
     from unknot.formats.registry import read as read
     from unknot.formats.registry import read_all as read_all
+    from unknot.qualitative.dates import add_date_facts as add_date_facts
+    from unknot.qualitative.merging import merge as merge
     from unknot.qualitative.network import Link as Link
     from unknot.qualitative.network import Network as Network
+    from unknot.qualitative.results import Mark as Mark
+    from unknot.report.page import to_html as to_html
     from unknot.weighted.model import CostNetwork as CostNetwork
 
 _HOMES = {
@@ -28,17 +38,27 @@ _HOMES = {
     "FORBIDDEN": "core.costs",
     "InputError": "core.errors",
     "Link": "qualitative.network",
+    "Mark": "qualitative.results",
     "Network": "qualitative.network",
     "Progress": "core.result",
     "Status": "core.result",
     "UnknotError": "core.errors",
+    "add_date_facts": "qualitative.dates",
     "check": "api.networks",
+    "from_networkx": "api.conversions",
+    "from_pandas": "api.conversions",
     "infer": "api.networks",
+    "measure": "api.measuring",
+    "merge": "qualitative.merging",
     "read": "formats.registry",
     "read_all": "formats.registry",
     "read_calculus": "formats.networks.calculi",
     "repair": "api.networks",
     "solve": "api.costs",
+    "split": "api.measuring",
+    "to_html": "report.page",
+    "to_networkx": "api.conversions",
+    "to_pandas": "api.conversions",
 }
 __all__ = list(_HOMES)
 

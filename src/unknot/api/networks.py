@@ -1,11 +1,12 @@
 """`repair`, `check` and `infer`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from unknot.api.explaining import explain, keeping, name_hard_conflict
 from unknot.api.options import arm_list, given, ihs_strategy, refuse_unused, require_one_of
-from unknot.core.clock import Clock
+from unknot.core.clock import Clock, OutOfTimeError
 from unknot.core.errors import InputError, quoted
 from unknot.core.result import History, Progress, Status, status_of
 from unknot.ihs.loop import Strategy
@@ -13,16 +14,21 @@ from unknot.qualitative.algebra import from_planes
 from unknot.qualitative.checking import Checking
 from unknot.qualitative.completion import all_pairs
 from unknot.qualitative.engines import AS_PUBLISHED, METHODS, Options
+from unknot.qualitative.explaining.budget import Budget
+from unknot.qualitative.explaining.tolerant import TolerantInference
 from unknot.qualitative.inference import Inference
 from unknot.qualitative.network import Network
 from unknot.qualitative.polypus import Settings
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.repairing import Repairing
-from unknot.qualitative.results import CheckResult, InferResult, Repair, RepairResult
+from unknot.qualitative.results import CheckResult, InferResult, RepairResult
 from unknot.verify.networks import verify_consistent, verify_repair
 
+# Explaining may overrun the time limit by this share of it.
+_GRACE = 0.05
 
-def _require_network(network: object) -> None:
+
+def require_network(network: object) -> None:
     if not isinstance(network, Network):
         raise InputError(f"expected a qualitative Network, not {type(network).__name__}")
 
@@ -32,7 +38,7 @@ def _hedged(status: Status, network: Network) -> Status:
     return Status.CLOSED if claims_a_solution and not network.calculus.decided_by_closure else status
 
 
-def _verdict(consistent: bool | None, network: Network) -> Status:
+def verdict(consistent: bool | None, network: Network) -> Status:
     return _hedged(
         {True: Status.CONSISTENT, False: Status.INCONSISTENT, None: Status.UNKNOWN}[consistent], network
     )
@@ -49,13 +55,18 @@ def repair(
     epochs: int | None = None,
     arms: str | Sequence[str] | None = None,
     preset: str | None = None,
+    keep: str | Iterable[str] = (),
+    alternatives: int = 0,
+    effort: float = 1,
     on_progress: Callable[[Progress], object] | None = None,
 ) -> RepairResult:
     """Find the lightest set of links to relabel so that the network is consistent.
 
     The time limit and Ctrl-C both return the best repair so far, with a proven lower bound.
+    `keep` names links that must not change, and `alternatives` asks for other optimal repairs.
+    `effort` scales the work spent afterwards on explaining, which `seconds` does not count; 0 skips it.
     """
-    _require_network(network)
+    require_network(network)
     require_one_of("method", method, METHODS)
     refuse_unused(
         method,
@@ -68,6 +79,9 @@ def repair(
     published = given(policy=policy, reward=reward, epochs=epochs, arms=arm_list(arms))
     settings = Settings(**published) if method in AS_PUBLISHED else Settings()
     strategy = ihs_strategy(policy, arms, preset) if method == "ihs" else Strategy()
+    if alternatives < 0 or not effort >= 0:
+        raise InputError(f"alternatives and effort must be 0 or more, not {alternatives} and {effort}")
+    network = keeping(network, keep)
 
     clock = Clock(time_limit)
     weights, units = network.exact_weights()
@@ -94,16 +108,18 @@ def repair(
         repairs=[],
         solution=None,
         maximal=witness is not None and (run.maximal or not problem.broken(witness.relations).any()),
-        original=network.copy(),
+        original=network,
     )
     if method == "greedus":
         result.arm_costs = {arm: units.show(epoch.cost) for arm, epoch in zip(settings.arms, settings.log)}
+    afterwards = Clock(max(0, time_limit - result.seconds) + _GRACE * time_limit)
+    afterwards.interrupted = clock.interrupted
     if witness is not None:
-        broken = np.flatnonzero(problem.broken(witness.relations))
-        for index, now in zip(broken.tolist(), from_planes(witness.relations[broken])):
-            result.repairs.append(Repair(**vars(network.link(index)), now=network.calculus.names(now)[0]))
-        result.solution = witness.solution(network)
+        explain(result, problem, witness, Budget.for_links(len(network), effort, afterwards), alternatives)
         verify_repair(network, result.to_dict())
+    elif result.status == Status.INFEASIBLE:
+        name_hard_conflict(result, problem, afterwards)
+    result.interrupted = afterwards.interrupted
     return result
 
 
@@ -113,7 +129,7 @@ def check(network: Network, *, time_limit: float = 30, conflicts: int | None = N
     By default conflicts are cut down to minimal ones wherever that is cheap. `conflicts=N` spends up to the
     time limit on N minimal ones, and 0 asks only for the verdict.
     """
-    _require_network(network)
+    require_network(network)
     if conflicts is not None and conflicts < 0:
         raise InputError(f"the number of conflicts must be 0 or more, not {conflicts}")
     clock = Clock(time_limit)
@@ -121,7 +137,7 @@ def check(network: Network, *, time_limit: float = 30, conflicts: int | None = N
     clock.attempt(run.run())
     found, minimal = run.conflicts()
     result = CheckResult(
-        status=_verdict(run.consistent, network),
+        status=verdict(run.consistent, network),
         seconds=clock.seconds,
         file=network.file,
         name=network.name,
@@ -147,8 +163,10 @@ def infer(
     """The relations that some solution has between two nodes, or between all pairs.
 
     `closure` gives only what algebraic closure leaves, which is quick and may list too much.
+    If the network is inconsistent, the answer is what some optimal repair allows: every one of them
+    implies that one of the listed relations holds.
     """
-    _require_network(network)
+    require_network(network)
     clock = Clock(time_limit)
     if source is None and target is None:
         first, second = all_pairs(len(network.nodes))
@@ -157,13 +175,24 @@ def infer(
             if str(node) not in network.numbers:
                 raise InputError(f"there is no node {quoted(node)}", network.file)
         first, second = (np.array([network.numbers[str(node)]]) for node in (source, target))
-    run = Inference(Problem.of(network), first[first != second], second[first != second])
+    asked = first[first != second], second[first != second]
+    run = Inference(Problem.of(network), *asked)
     ended = clock.attempt(run.run(closure))
+    status = verdict(run.consistent if ended else None, network)
+    planes, cost = None if run.consistent is False else run.possible, None
+    if run.consistent is False and not closure:
+        weights, units = network.exact_weights()
+        tolerant = TolerantInference(Problem.of(network, weights), *asked)
+        try:
+            tolerant.run(clock)
+        except OutOfTimeError:
+            ended = False
+        if tolerant.cost is not None:
+            planes, cost = tolerant.possible, units.show(tolerant.cost)
     seconds, calculus, nodes = clock.seconds, network.calculus, network.nodes
-    possible = from_planes(run.possible) or [1 << calculus.identity]
+    possible = [] if planes is None else from_planes(planes) or [1 << calculus.identity]
     names = {relation: calculus.names(relation) for relation in set(possible)}
-    pairs = zip(first.tolist(), second.tolist(), possible) if run.consistent is not False else []
-    status = _verdict(run.consistent if ended else None, network)
+    pairs = zip(first.tolist(), second.tolist(), possible)
     return InferResult(
         status=Status.CLOSED if closure and ended and run.consistent is None else status,
         seconds=seconds,
@@ -171,5 +200,10 @@ def infer(
         name=network.name,
         interrupted=clock.interrupted,
         relations={(nodes[x], nodes[y]): names[relation] for x, y, relation in pairs},
-        exact=status in (Status.CONSISTENT, Status.INCONSISTENT),
+        exact=ended
+        and status != Status.CLOSED
+        and run.consistent is not None
+        and (cost is None or calculus.decided_by_closure),
+        closure=closure,
+        repair_cost=cost,
     )

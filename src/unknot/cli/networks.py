@@ -1,18 +1,84 @@
 """The commands on qualitative networks."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from unknot.cli import options
-from unknot.cli.batch import Batch
+from unknot.cli.batch import Batch, exit_code
+from unknot.cli.pooling import PooledBatch
+from unknot.core.result import Status
 from unknot.formats.document import Document, ReadOptions
+
+
+def _numbers(_context: click.Context, _option: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(number) for number in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("give numbers, separated by commas") from None
+
+
+_inputs = options.together(
+    options.network_reading,
+    click.option("--merge", is_flag=True, help="Pool the links of all the files into one network."),
+    click.option(
+        "--weights", metavar="LIST", callback=_numbers, help="With --merge: each file's weight, as 2,1."
+    ),
+    options.time_limit,
+    options.as_json,
+)
+_effort = click.option(
+    "--effort", type=click.FloatRange(0), default=1, metavar="X", show_default=True,
+    help="Scale the work spent on explaining; 0 for none.",
+)  # fmt: skip
+
+
+def _batch(
+    work: Callable[..., Any],
+    describe: Callable[[Any], str],
+    settings: dict[str, Any],
+    render_pools: Callable[[list[Any], Path], bytes | None] | None = None,
+    **fields: Any,
+) -> Batch:
+    """Take the options that concern files out of `settings`. The rest go to `work`."""
+    fields |= {name: settings.pop(name, None) for name in ("reading", "as_json", "output", "report")}
+    merge, weights = settings.pop("merge"), settings.pop("weights")
+    if weights and not merge:
+        raise click.UsageError("--weights goes with --merge")
+
+    def on_one(network: Any, on_progress: Any) -> Any:
+        return work(network, **settings | ({"on_progress": on_progress} if "method" in settings else {}))
+
+    if merge:
+        return PooledBatch(False, on_one, describe, **fields, weights=weights, render_pools=render_pools)
+    return Batch(False, on_one, describe, **fields)
+
+
+def _is_one_input(files: tuple[str, ...], settings: dict[str, Any]) -> bool:
+    return bool(settings["merge"]) or (len(files) == 1 and not Path(files[0]).is_dir())
+
+
+def _code_of_an_answer(result: Any) -> int:
+    """For commands that have an answer for an inconsistent network too."""
+    return 0 if result.status == Status.INCONSISTENT and not result.interrupted else exit_code(result)
 
 
 @click.command()
 @options.files
-@options.time_limit
+@_inputs
+@options.output("Write the input again with only the repaired links changed.")
+@click.option("--drop", is_flag=True, help="With -o: remove the repaired links instead of relabelling them.")
+@options.report
+@click.option(
+    "--keep", multiple=True, metavar="ID", help="Never change this link: its id, or line:N. Repeatable."
+)
+@click.option(
+    "--alternatives", type=click.IntRange(0), default=0, metavar="N", help="List other optimal repairs."
+)
+@_effort
 @options.seed
 @click.option(
     "--method", default="auto", metavar="NAME", show_default=True,
@@ -21,73 +87,102 @@ from unknot.formats.document import Document, ReadOptions
 @options.bandit
 @click.option("--reward", metavar="NAME", help="With --method polypus: binary, size or weight.")
 @click.option("--epochs", type=click.IntRange(1), metavar="N", help="With --method polypus; 7 by default.")
-@options.network_reading
-@options.output("Write the input again with only the repaired links changed.")
-@click.option("--drop", is_flag=True, help="With -o: remove the repaired links instead of relabelling them.")
-@options.as_json
-def repair(
-    files: tuple[str, ...],
-    reading: ReadOptions,
-    output: Path | None,
-    drop: bool,
-    as_json: bool,
-    **settings: Any,
-) -> int:
+def repair(files: tuple[str, ...], drop: bool, **settings: Any) -> int:
     """Relabel the lightest set of links that makes a network consistent."""
+    if drop and not settings["output"]:
+        raise click.UsageError("--drop goes with -o")
     from unknot.api import networks as api
     from unknot.formats.networks.editing import NetworkDocument
-    from unknot.formats.networks.writeback import write_back
+    from unknot.formats.networks.repaired import as_new_file, repaired_file
     from unknot.report.networks import describe_repair
 
-    def render(document: Document, results: list[Any], _: Path) -> bytes | None:
+    reading: ReadOptions = settings["reading"]
+
+    def is_solved(results: list[Any]) -> bool:
+        return all(result.solution is not None for result in results)
+
+    def render(document: Document, results: list[Any], target: Path) -> bytes | None:
         assert isinstance(document, NetworkDocument)
-        if any(result.solution is None for result in results):
-            return None
-        return write_back(document, [result.repairs for result in results], reading, drop)
+        return repaired_file(document, results, target, reading, drop) if is_solved(results) else None
 
-    def work(network: Any, on_progress: Any) -> Any:
-        return api.repair(network, on_progress=on_progress, **settings)
+    def render_pools(results: list[Any], target: Path) -> bytes | None:
+        return as_new_file(results, target, drop) if is_solved(results) else None
 
-    return Batch(False, work, describe_repair, reading, as_json, output, render).run(files)
+    describe = partial(describe_repair, with_solution=_is_one_input(files, settings))
+    return _batch(api.repair, describe, settings, render_pools, render=render).run(files)
 
 
 @click.command()
 @options.files
-@options.time_limit
+@_inputs
+@options.report
 @click.option(
     "--conflicts", type=click.IntRange(0), metavar="N",
     help="Spend the time limit on up to N minimal conflicts; 0 gives only the verdict.",
 )  # fmt: skip
-@options.network_reading
-@options.as_json
-def check(files: tuple[str, ...], reading: ReadOptions, as_json: bool, **settings: Any) -> int:
+def check(files: tuple[str, ...], **settings: Any) -> int:
     """Say whether each network is consistent; if not, show small conflicts."""
     from unknot.api import networks as api
     from unknot.report.networks import describe_check
 
-    return Batch(
-        False, lambda network, _: api.check(network, **settings), describe_check, reading, as_json
-    ).run(files)
+    describe = partial(describe_check, with_solution=_is_one_input(files, settings))
+    return _batch(api.check, describe, settings).run(files)
 
 
 @click.command()
 @click.argument("file")
 @click.argument("nodes", nargs=-1, metavar="[A B]")
-@options.time_limit
+@_inputs
 @click.option("--closure", is_flag=True, help="Only algebraic closure: quick, but it may list too much.")
-@options.network_reading
-@options.as_json
-def infer(file: str, nodes: tuple[str, ...], reading: ReadOptions, as_json: bool, **settings: Any) -> int:
-    """List the relations still possible between two nodes, or between all pairs."""
+def infer(file: str, nodes: tuple[str, ...], **settings: Any) -> int:
+    """List the relations still possible between two nodes, or between all pairs.
+
+    For an inconsistent network, list those that some optimal repair allows.
+    """
     if len(nodes) not in (0, 2):
         raise click.UsageError("name two nodes, or none for all pairs")
     from unknot.api import networks as api
     from unknot.report.networks import describe_inference
 
-    def work(network: Any, _: Any) -> Any:
-        return api.infer(network, *nodes, **settings)
+    def code_of(result: Any) -> int:
+        if result.status == Status.INCONSISTENT and not (result.exact or result.interrupted):
+            return 3
+        return exit_code(result) if result.repair_cost is None else _code_of_an_answer(result)
 
-    return Batch(False, work, describe_inference, reading, as_json).run([file])
+    work = partial(api.infer, **dict(zip(("source", "target"), nodes)))  # type: ignore[arg-type]
+    return _batch(work, describe_inference, settings, code_of=code_of).run([file])
 
 
-COMMANDS: list[click.Command] = [repair, check, infer]
+@click.command()
+@options.files
+@_inputs
+@_effort
+def measure(files: tuple[str, ...], **settings: Any) -> int:
+    """Measure inconsistency: repair cost, share of links in a conflict, and each link's blame."""
+    from unknot.api import measuring
+    from unknot.report.networks import describe_measures
+
+    return _batch(measuring.measure, describe_measures, settings, code_of=_code_of_an_answer).run(files)
+
+
+@click.command()
+@options.files
+@_inputs
+@options.output("Write the parts as the networks of one link table.")
+def split(files: tuple[str, ...], **settings: Any) -> int:
+    """Share the links out among few parts, each of them consistent."""
+    from unknot.api import measuring
+    from unknot.formats.networks.repaired import new_file
+    from unknot.report.networks import describe_split
+
+    def render_pools(results: list[Any], target: Path) -> bytes:
+        return new_file([part for result in results for part in result.parts], target)
+
+    return _batch(
+        measuring.split, describe_split, settings, render_pools, code_of=_code_of_an_answer,
+        render=None if settings["merge"] else lambda _, results, target: render_pools(results, target),
+        output_name=lambda relative: relative.with_name(relative.name + ".csv"),
+    ).run(files)  # fmt: skip
+
+
+COMMANDS: list[click.Command] = [repair, check, infer, measure, split]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -48,16 +49,32 @@ bandit = together(
 )
 
 
+def _output_path(_context: click.Context, _option: click.Parameter, path: str | None) -> Path | None:
+    """A final slash asks for a folder, and `Path` would forget it."""
+    if path and path.endswith(("/", os.sep)):
+        os.makedirs(path, exist_ok=True)
+    return None if path is None else Path(path)
+
+
 def output(help: str) -> Callable[[F], F]:
     return click.option(
-        "-o", "--output", type=click.Path(path_type=Path), help=f"{help} A folder for several inputs."
+        "-o",
+        "--output",
+        type=click.Path(),
+        callback=_output_path,
+        help=f"{help} A folder for several inputs.",
     )
 
 
 def network_reading(command: Callable[..., int]) -> Callable[..., int]:
     """The options that say how to read a network. The command gets them as one argument, `reading`."""
 
-    @together(file_format, calculus, labels)
+    dates = click.option("--dates", is_flag=True, help="The file's calendar dates count as hard facts.")
+    node_dates = click.option(
+        "--node-dates", metavar="FILE", help="A table of node, start and end: hard facts."
+    )
+
+    @together(file_format, calculus, labels, dates, node_dates)
     @functools.wraps(command)
     def gathered(**given: Any) -> int:
         names = [field.name for field in dataclasses.fields(ReadOptions) if field.name in given]

@@ -70,9 +70,11 @@ def _named(name: str) -> str:
 
 def wanted_in_folder(source: Source, options: ReadOptions, weighted: bool) -> bool:
     """Whether a file that the user did not name holds problems of this kind, not a licence or notes."""
+    if is_note(source.name):
+        return False
     name = _recognised(source)
     if options.format:
-        return name == _named(options.format) or (name is None and not is_note(source))
+        return name in (None, _named(options.format))
     return name is not None and FORMATS[name].weighted == weighted
 
 
@@ -80,6 +82,10 @@ def read_document(source: Source, options: ReadOptions) -> Document:
     name = _named(options.format) if options.format else format_of(source)
     try:
         document: Document = import_module(f"unknot.formats.{FORMATS[name].module}").read(source, options)
+        if options.node_dates:
+            import_module("unknot.formats.networks.node_dates").add_node_dates(document, options.node_dates)
+        elif options.dates and name not in ("table", "timeml", "cat"):
+            raise InputError("dates are not read from this format: give them with --node-dates FILE")
     except InputError as error:
         raise InputError(error.cause, error.file or source.name, error.line) from None
     document.format = name

@@ -1,11 +1,16 @@
 """Telling a format from the start of a file, where its name does not."""
 
+import os
 import re
 
 from unknot.formats.networks.sheets import HARRIS, INFERENCES, LINKS, find_header
 from unknot.formats.source import Source
 
 _LOOKED_AT = 65_536
+_NOTE = re.compile(
+    r"(?:licen[cs]e[\w-]*|copying|notice|readme|source|notes?)(?:\.txt)?|.*\.(?:md|rst|pdf|html)",
+    re.IGNORECASE,
+)
 _ID = r'"?(?:e|ei|t|tmx)\d+"?'
 _GAP = r"[ \t,;|]+"
 _WORD = r"[^\s,;|]+"
@@ -30,14 +35,11 @@ _STANDOFF = re.compile(
 )
 
 
-def is_note(source: Source) -> bool:
-    is_named_so = re.match(r"licen[cs]e|copying|notice|readme|source$|notes?$", source.stem, re.IGNORECASE)
-    return bool(is_named_so) or source.suffix in (".md", ".rst", ".pdf")
+def is_note(path: str) -> bool:
+    return bool(_NOTE.fullmatch(os.path.basename(path)))
 
 
 def sniff(source: Source) -> str | None:
-    if is_note(source) and source.suffix not in (".csv", ".tsv", ".xml", ".json"):
-        return None
     head = source.data[:_LOOKED_AT].decode("utf-8-sig", "replace")
     if head.lstrip().startswith("<"):
         for name, pattern in _MARKUP.items():

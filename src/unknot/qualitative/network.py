@@ -12,15 +12,18 @@ from unknot.core.costs import FORBIDDEN, Number, Units
 from unknot.core.errors import InputError, quoted
 from unknot.qualitative.calculus import Calculus
 from unknot.qualitative.definitions import built_in
+from unknot.qualitative.guesses import Guess, Option, add_guess
+from unknot.qualitative.notebook import html_table
 from unknot.qualitative.vocabulary import Vocabulary
 
 
 class Mention(NamedTuple):
-    """A node's words, between the text on either side of them."""
+    """A node's words, the text on either side of them, and the date that they stand for."""
 
     words: str
     before: str = ""
     after: str = ""
+    value: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class Network:
         self.labels: dict[int, str] = {}
         self.origins: dict[int, str] = {}
         self.mentions: dict[str, Mention] = {}
+        self.guesses: list[Guess] = []
         self.vocabulary: Vocabulary | None = None
 
     def __len__(self) -> int:
@@ -89,6 +93,12 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network {self.name!r}: {self.calculus.name}, {len(self.nodes)} nodes, {len(self)} links>"
+
+    def _repr_html_(self) -> str:
+        rows = (
+            (link.id, link, "hard" if link.hard else link.weight) for link in map(self.link, range(len(self)))
+        )
+        return html_table(repr(self).strip("<>"), ("id", "link", "weight"), rows)
 
     def add_node(self, name: str) -> int:
         """Declare a node, if it is new, and return its number."""
@@ -129,6 +139,28 @@ class Network:
         self.hard.append(bool(hard))
         self.ids.append(id)
         self.lines.append(line)
+
+    def add_probabilities(
+        self, source: str, probabilities: Mapping[str, float], target: str, *, id: str | None = None
+    ) -> None:
+        """Give a pair a probability for each relation. `repair` then finds the most probable labelling."""
+        options = [Option(label, self.calculus.parse(label), float(p)) for label, p in probabilities.items()]
+        add_guess(self, source, options, target, id or f"p{len(self.guesses) + 1}", None)
+
+    def add_copy(self, other: "Network", index: int, **changes: Any) -> None:
+        """Add a link of another network, with these keyword arguments of `add` replaced."""
+        own: dict[str, Any] = {
+            "weight": other.weights[index], "hard": other.hard[index], "id": other.id_of(index),
+            "line": other.lines[index], "label": other.labels.get(index), "origin": other.origins.get(index),
+        }  # fmt: skip
+        source, target = other.nodes[other.sources[index]], other.nodes[other.targets[index]]
+        self.add(source, other.relations[index], target, **(own | changes))
+
+    def without_links(self) -> "Network":
+        """A network of the same kind and name, with no links and no nodes yet."""
+        empty = Network(self.calculus, self.name)
+        empty.file, empty.mentions, empty.vocabulary = self.file, self.mentions, self.vocabulary
+        return empty
 
     def id_of(self, index: int) -> str:
         """A link with no id of its own is numbered from 1."""

@@ -76,11 +76,11 @@ def _candidates(names: Sequence[str], options: ReadOptions, dialect: str | None)
 def _with_users_labels(candidates: Iterator[Vocabulary], path: str) -> Iterator[Vocabulary]:
     """The user's table replaces the labels that it lists, in each vocabulary whose calculus it fits."""
     sheet = Sheet(Source.load(path), MEANINGS)
-    rows = [(line, *sheet.pick(cells, "label", "relations")) for line, cells in sheet.rows()]
-    faults, count = [], 0
-    for count, vocabulary in enumerate(candidates, 1):  # noqa: B007
+    rows = [(line, sheet.pick(cells, "label", "relations")) for line, cells in sheet.rows()]
+    faults, offered = [], list(candidates)
+    for vocabulary in offered:
         labels = {}
-        for line, label, relations in rows:
+        for line, (label, relations) in rows:
             try:
                 labels[label] = vocabulary.calculus.parse(relations)
             except InputError as error:
@@ -90,7 +90,7 @@ def _with_users_labels(candidates: Iterator[Vocabulary], path: str) -> Iterator[
             listed = {plain(label): relation for label, relation in labels.items()}
             own = {label: listed.get(plain(label), old) for label, old in vocabulary.labels.items()}
             yield replace(vocabulary, labels=own | labels)
-    if len(faults) == count:
+    if len(faults) == len(offered):
         raise faults[0]
 
 

@@ -37,7 +37,7 @@ def _load(source: Source) -> dict[str, Any]:
     if not isinstance(record, dict) or "edges" not in record:
         raise source.error("a qualreas network needs `edges`")
     for key, shape in shapes.items():
-        if key in record and not isinstance(record[key], shape):  # type: ignore[arg-type]
+        if key in record and not isinstance(record[key], shape):
             raise source.error(f"`{key}` cannot be {quoted(record[key])}")
     return record
 

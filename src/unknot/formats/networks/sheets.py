@@ -31,7 +31,7 @@ _START, _END = "start startdate starttime begin beginning", "end enddate endtime
 LINKS = Columns(
     {
         "source": "source src sourceid sourcenode from subject head event1 node1 arg1 left predecessor",
-        "relation": "relation relations rel reltype relationtype relationship predicate label constraint type",
+        "relation": "relation relations rel reltype relationtype predicate relationship label type",
         "target": "target tgt targetid targetnode to object tail event2 node2 arg2 right successor dst",
         "weight": "weight weights cost penalty confidence priority",
         "hard": "hard ishard fixed locked required mandatory",

@@ -7,10 +7,13 @@ from functools import cache, partial
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import ReadOptions
+from unknot.formats.networks.calendar import node_spans
 from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, with_edits
 from unknot.formats.networks.labels import ANY_LABELS, choose, interpret
+from unknot.formats.networks.probabilities import with_probabilities
 from unknot.formats.networks.sheets import LINKS, Sheet, as_text, from_text, write_rows
 from unknot.formats.source import Source
+from unknot.qualitative.dates import add_date_facts
 from unknot.qualitative.network import Network
 from unknot.qualitative.vocabulary import ANYTHING, NOTHING
 
@@ -39,6 +42,7 @@ def _links(sheet: Sheet) -> dict[str, Network]:
     networks: dict[str, Network] = {}
     weights: dict[str, Number] = {"": 1}
     hardness, labels = {"": False}, dict[str, str]()
+    is_wide = "relation" not in sheet.at
     for line, cells in sheet.rows():
         source, label, target, weight, hard, id, name, origin = [cells[place] for place in places]
         if name not in networks:
@@ -46,7 +50,7 @@ def _links(sheet: Sheet) -> dict[str, Network]:
         if source and not (label or target or weight or hard):
             networks[name].add_node(from_text(source))
             continue
-        if not (source and label and target):
+        if not (source and target and (label or is_wide)):
             missing = (
                 "source" if not source else "target" if not target else f"relation ({ANYTHING} allows any)"
             )
@@ -59,7 +63,7 @@ def _links(sheet: Sheet) -> dict[str, Network]:
             labels[label] = from_text(label)
         networks[name].add(
             from_text(source), 0, from_text(target), weight=weights[weight], hard=hardness[hard],
-            id=from_text(id) or None, line=line, label=labels[label], origin=from_text(origin),
+            id=from_text(id) or None, line=line, label=labels[label] or None, origin=from_text(origin),
         )  # fmt: skip
     return networks or {"": Network(name=sheet.source.stem)}
 
@@ -90,16 +94,25 @@ def _edited(sheet: Sheet, networks: Sequence[Network], changes: Changes) -> byte
 
 def read(source: Source, options: ReadOptions) -> NetworkDocument:
     sheet = Sheet(source, LINKS)
-    networks = list(_links(sheet).values())
-    interpret(networks, choose(networks, ANY_LABELS, options, format_decides=False))
+    named = _links(sheet)
+    networks = list(named.values())
+    if "probability" in sheet.at or "relation" not in sheet.at:
+        networks = with_probabilities(sheet, networks, options)
+    else:
+        interpret(networks, choose(networks, ANY_LABELS, options, format_decides=False))
+    if options.dates:
+        spans = node_spans(sheet, [("source", "start", "end"), ("target", "target start", "target end")])
+        for name, network in zip(named, networks):
+            add_date_facts(network, spans.get(from_text(name), {}))
     warnings = list(_lookalikes(source, networks))
     return NetworkDocument(
         source, problems=networks, warnings=warnings, edited=partial(_edited, sheet, networks)
     )
 
 
-def _columns(network: Network, name: str) -> dict[str, Sequence[object]]:
+def _columns(network: Network, name: str, as_labelled: bool) -> dict[str, Sequence[object]]:
     calculus, nodes = network.calculus, [as_text(node) for node in network.nodes]
+    own = network.labels if as_labelled else {}
 
     @cache
     def label(relation: int) -> str:
@@ -113,7 +126,9 @@ def _columns(network: Network, name: str) -> dict[str, Sequence[object]]:
         "network": [as_text(name)] * len(network),
         "id": [as_text(id or "") for id in network.ids],
         "source": [nodes[node] for node in network.sources],
-        "relation": [label(relation) for relation in network.relations],
+        "relation": [
+            as_text(own.get(k, "")) or label(relation) for k, relation in enumerate(network.relations)
+        ],
         "target": [nodes[node] for node in network.targets],
         "weight": network.weights,
         "hard": ["yes" * hard for hard in network.hard],
@@ -121,8 +136,11 @@ def _columns(network: Network, name: str) -> dict[str, Sequence[object]]:
     }
 
 
-def write(networks: Sequence[Network], separator: str = ",") -> bytes:
-    """A table with only the columns that these networks need. A node with no link gets a row to itself."""
+def write(networks: Sequence[Network], separator: str = ",", as_labelled: bool = False) -> bytes:
+    """A table with only the columns that these networks need. A node with no link gets a row to itself.
+
+    Relations go by their names in the calculus, unless the labels that were read are asked for.
+    """
     needed = {
         "network": len(networks) > 1,
         "id": any(any(network.ids) for network in networks),
@@ -139,7 +157,7 @@ def write(networks: Sequence[Network], separator: str = ",") -> bytes:
         names = [f"{name} {number}".strip() for number, name in enumerate(names, 1)]
     rows: list[Sequence[object]] = [header]
     for network, name in zip(networks, names):
-        columns = _columns(network, name)
+        columns = _columns(network, name, as_labelled)
         rows += zip(*(columns[column] for column in header))
         for node in sorted(set(range(len(network.nodes))).difference(network.sources, network.targets)):
             cells = {"network": as_text(name), "source": as_text(network.nodes[node])}

@@ -1,0 +1,1 @@
+"""What there is to say about an inconsistent network beyond one repair."""

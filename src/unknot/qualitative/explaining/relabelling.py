@@ -1,0 +1,65 @@
+"""Choosing the relations that repaired links take: together, and each as near to the old one as it can be."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from unknot.core.clock import Task
+from unknot.qualitative.algebra import from_planes, to_planes
+from unknot.qualitative.blocks import constraining, standalone
+from unknot.qualitative.checker import Checker
+from unknot.qualitative.completion import TooDenseError
+from unknot.qualitative.explaining.budget import Budget
+from unknot.qualitative.explaining.parts import Part
+from unknot.qualitative.nearness import nearest_first
+from unknot.qualitative.problem import Problem, Refinement
+from unknot.qualitative.witness import Witness, witness
+
+
+class _Relabelling:
+    """Each dropped link gets a stand-in for every label, and the first that fits is switched on for good."""
+
+    def __init__(self, part: Part, labels: Collection[int], relations: Refinement) -> None:
+        self._part, self._labels = part, labels
+        self.solved, self.refinement = part.problem, relations
+        self.changed = False
+
+    def run(self) -> Task[None]:
+        problem, count = self._part.problem, len(self._labels)
+        dropped = np.flatnonzero(self._part.dropped)
+        olds = from_planes(problem.label[dropped])
+        ranked = {old: nearest_first(problem.calculus, old, self._labels) for old in set(olds)}
+        whole = problem.subset(np.concatenate((np.arange(len(problem)), dropped.repeat(count))))
+        whole.label[len(problem) :] = to_planes(
+            [new for old in olds for new in ranked[old]], problem.calculus
+        )
+        checker = Checker(standalone(whole, np.arange(len(whole))))
+        active = np.pad(~self._part.dropped, (0, len(checker.problem) - len(problem)))
+        yield 300_000 + 300 * len(whole)
+        for first, link in zip(range(len(problem), len(whole), count), dropped.tolist()):
+            for stand_in in range(first, first + count):
+                active[stand_in] = True
+                if not (self.refinement[link] & ~whole.label[stand_in]).any():
+                    break
+                if (found := (yield from checker.test(active)).refinement) is not None:
+                    self.solved, self.refinement, self.changed = checker.problem, found, True
+                    break
+                active[stand_in] = False
+
+
+def relabel(
+    problem: Problem, old: Witness, parts: list[Part], labels: Collection[int], budget: Budget
+) -> Witness:
+    """A solution that keeps the same links. Where the budget ends, links keep the relation that they had."""
+    relations, changed = old.relations.copy(), False
+    for part in parts:
+        run = _Relabelling(part, labels, relations[part.links])
+        try:
+            budget.attempt(run.run())
+        except TooDenseError:
+            continue
+        if run.changed and not problem.calculus.decided_by_closure:
+            return witness(problem, run.solved, run.refinement)
+        relations[part.links], changed = run.refinement[: len(part.links)], changed or run.changed
+    useful = constraining(problem)
+    return witness(problem, problem.subset(useful), relations[useful]) if changed else old

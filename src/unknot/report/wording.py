@@ -1,0 +1,154 @@
+"""What a result says, in the user's own words, ids and labels. The terminal and the page both show this."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from unknot.core.result import Optimum, Result, Status
+from unknot.qualitative.calculus import plain
+from unknot.qualitative.chains import chain
+from unknot.qualitative.dates import DATE_LINK
+from unknot.qualitative.guesses import Labelled
+from unknot.qualitative.network import Link, Network
+from unknot.qualitative.results import CheckResult, Mark, Repair, RepairResult
+
+MARKS = {Mark.FORCED: "forced", Mark.CHOICE: "one of several choices", Mark.UNDETERMINED: "undetermined"}
+_NOT_DECIDED = "Closure finds no fault, but it is not known to decide this calculus."
+
+
+class Story(NamedTuple):
+    """A conflict: the steps lead to a conclusion that the first link denies."""
+
+    first: Link
+    steps: list[Link]
+    conclusion: str
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def amount(value: float | None) -> str:
+    return "none" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def title(result: Result) -> str:
+    """The problem's name is left out where it is only that of its file."""
+    if result.file is None:
+        return result.name or "problem"
+    is_file_name = result.file.replace("\\", "/").rpartition("/")[2].startswith(result.name)
+    return result.file if is_file_name or result.name == "-" else f"{result.file} #{result.name}"
+
+
+def node(network: Network, name: str) -> str:
+    """A name that is itself a word needs no other."""
+    mention = network.mentions.get(name)
+    if not mention or mention.words in ("", name) or name.isalpha():
+        return name
+    date = f", {mention.value}" if mention.value not in ("", mention.words) else ""
+    return f'"{mention.words}" ({name}{date})'
+
+
+def label(network: Network, link: Link) -> str:
+    """As written, and with its meaning where the label alone does not tell."""
+    names = "|".join(link.relations) or "(nothing)"
+    if not link.label:
+        return names
+    is_clear = not network.vocabulary or network.vocabulary.open or plain(link.label).endswith(plain(names))
+    return link.label if is_clear else f"{link.label} [{names}]"
+
+
+def statement(network: Network, link: Link) -> str:
+    return f"{node(network, link.source)} {label(network, link)} {node(network, link.target)}"
+
+
+def place(link: Link) -> str:
+    """Where to find the link. An id that only counts links, or repeats the link, adds nothing to its line."""
+    is_idle = link.id.rpartition(":")[2] == str(link.index + 1) or link.id.endswith(f" {link.target}")
+    is_pooled = link.id.startswith(f"{link.origin}:")
+    id = link.id.removeprefix(f"{link.origin}:")
+    if id == DATE_LINK:
+        return "by their dates"
+    parts = [link.origin, link.line and f"line {link.line}"]
+    if not link.line or not (is_idle or (is_pooled and id.isdecimal())):
+        parts.append(f"link {id}")
+    return ", ".join(str(part) for part in (*parts, "hard" * link.hard) if part)
+
+
+def story(network: Network, conflict: Sequence[Link]) -> Story:
+    first, by_index = conflict[0], {link.index: link for link in conflict}
+    steps, implied = chain(network, [link.index for link in conflict])
+    if not steps:
+        conclusion = "this link cannot hold even on its own"
+    elif implied is None:
+        conclusion = "together these rule it out"
+    else:
+        names = "|".join(network.calculus.names(implied)) or "(nothing)"
+        conclusion = f"so {node(network, first.source)} {names} {node(network, first.target)}"
+    return Story(first, [by_index[step.link] for step in steps], conclusion)
+
+
+def conflict_stories(result: CheckResult | RepairResult) -> list[Story]:
+    """Each conflict as the links that lead up to its last one."""
+    return [story(result.original, conflict[::-1]) for conflict in result.conflicts]
+
+
+def change(network: Network, repair: Repair) -> str:
+    if repair.edit == "removed":
+        return f"removed (now {repair.now})"
+    if repair.edit == "vague":
+        return f"made vague: {repair.written} (now {repair.now})"
+    if repair.written is None:
+        return f"becomes {repair.now}"
+    is_clear = plain(repair.written).endswith(plain(repair.now))
+    return f"becomes {repair.written}" + f" [{repair.now}]" * (not is_clear)
+
+
+def relabelled(network: Network, pair: Labelled) -> str:
+    old, new = (f"{option.label} ({option.probability:.3g})" for option in (pair.likeliest, pair.chosen))
+    return f"{node(network, pair.source)} {old} {node(network, pair.target)} becomes {new}"
+
+
+def listed_repairs(result: RepairResult) -> list[Repair]:
+    """Without the links that stand for probabilities, which are shown by pair."""
+    guessed = {index for guess in result.original.guesses for index in guess.links}
+    return [repair for repair in result.repairs if repair.index not in guessed]
+
+
+def overruled(result: RepairResult) -> list[tuple[Labelled, Repair]]:
+    """The pairs that lose their likeliest label, each with the repair that says why."""
+    by_index = {repair.index: repair for repair in result.repairs}
+    pairs = zip(result.labelling or (), result.original.guesses)
+    return [(pair, by_index[guess.links.start]) for pair, guess in pairs if guess.links.start in by_index]
+
+
+def headline(result: Result) -> str:
+    facts = []
+    if isinstance(result, RepairResult) and result.solution is not None:
+        changes = len(listed_repairs(result)) + len(overruled(result))
+        facts.append(counted(changes, "repair") if changes else "nothing to repair")
+    if isinstance(result, Optimum) and result.status != Status.INFEASIBLE:
+        facts.append(f"cost {amount(result.cost)}")
+        if result.cost != result.bound:
+            facts.append(f"{'upper' if result.maximised else 'lower'} bound {amount(result.bound)}")
+    if isinstance(result, CheckResult) and result.conflicts:
+        facts.append(counted(len(result.conflicts), "conflict"))
+    return ", ".join([str(result.status), *facts]) + f" ({result.seconds:.2f} s)"
+
+
+def cautions(result: Result) -> Iterator[str]:
+    """Whatever the result does not prove."""
+    if result.interrupted:
+        yield "Interrupted: this is the best answer so far."
+    elif result.status == Status.UNKNOWN:
+        yield "The time limit came before an answer; raise it with -t."
+    if result.status == Status.CLOSED and isinstance(result, RepairResult | CheckResult):
+        yield _NOT_DECIDED
+    if isinstance(result, RepairResult):
+        if result.solution is not None and result.cost != result.bound:
+            yield "Not proven optimal: a cheaper repair may exist."
+        if result.solution is not None and not result.maximal:
+            yield "Not checked to be maximal: some of these links might simply be kept."
+        if result.status == Status.INFEASIBLE:
+            yield "The hard links cannot all hold."
+    if isinstance(result, RepairResult | CheckResult) and result.conflicts and not result.minimal:
+        yield "This conflict may not be minimal; `unknot check --conflicts 1` spends the time limit on that."
