@@ -52,10 +52,15 @@ class _Loop:
         best = self.best
         if letter in "BE" and not self.greedy_failed:
             return (yield from self.cores.greedy(self.vector if letter == "E" else None))
+        floor = self.oracle.floor
+
+        def prove(bound: int) -> None:
+            best.prove(floor + bound)
+
         if letter in "CD":
             limit = best.upper if letter == "C" else (best.lower + best.upper + 1) // 2
-            return (yield from self.cores.below(limit, best.prove))
-        return (yield from self.cores.cheapest(best.upper, best.prove))
+            return (yield from self.cores.below(limit - floor, prove))
+        return (yield from self.cores.cheapest(best.upper - floor, prove))
 
     def _find_cores(self, vector: Array, digit: str) -> Task[list[Core]]:
         found = yield from self.oracle.cheap_cores(vector)

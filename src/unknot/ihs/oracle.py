@@ -38,6 +38,7 @@ class Levels:
 
 class Oracle(ABC):
     levels: Levels
+    floor = 0  # what a solution costs on top of its levels
 
     @abstractmethod
     def test(self, vector: Array) -> Task[Core | None]:

@@ -183,5 +183,5 @@ def anneal(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[Non
         sweeps += sweeps // 2
 
 
-HOT = 1.0
-COLD = 0.3
+HOT = 0.5
+COLD = 0.2

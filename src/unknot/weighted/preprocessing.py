@@ -1,6 +1,6 @@
 """From the user's model to the smallest problem that cheap steps give, and back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,11 +12,12 @@ from unknot.core.elimination import eliminate
 from unknot.core.errors import InputError
 from unknot.core.jit import kernel
 from unknot.weighted.buckets import BucketPlan
+from unknot.weighted.decomposition import decompose
 from unknot.weighted.dominance import needed_values
-from unknot.weighted.model import CostNetwork
+from unknot.weighted.model import Packed
 from unknot.weighted.problem import Assignment, Problem
 from unknot.weighted.restriction import restrict
-from unknot.weighted.tables import DENSE
+from unknot.weighted.tables import DENSE, Tables
 
 # Eliminating between two neighbours takes the product of three domains, so larger ones are left alone.
 _LARGEST_ELIMINATED = 64
@@ -43,13 +44,13 @@ def _shift(problem: Problem, given: Array, least: Array, spread: Array) -> None:
         least[table], spread[table] = low, max(0, high - low)
 
 
-def normalise(model: CostNetwork) -> tuple[Problem, int, Units]:
-    """The model without negative costs, the ceiling that solutions must stay under, and how costs read."""
-    tables, units, bound = model.packed()
-    problem = Problem.of(
-        np.array(model.sizes, np.int64),
-        tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy()),
-    )
+def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units]:
+    """A problem without negative costs, the ceiling that its solutions must stay under, and how costs read."""
+    (tables, units, bound, constraints), size = packed, np.array(sizes, np.int64)
+    if constraints:
+        size, extra = decompose(sizes, constraints, packed.hard_from())
+        tables = Tables.joined([tables, extra])
+    problem = Problem.of(size, tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy()))
     least, spread = zeros(len(tables.default)), zeros(len(tables.default))
     _shift(problem, tables.costs, least, spread)
     offset, ceiling = sum(least[tables.table].tolist()), sum(spread[tables.table].tolist()) + 1
@@ -57,7 +58,7 @@ def normalise(model: CostNetwork) -> tuple[Problem, int, Units]:
         ceiling = max(0, min(ceiling, bound - offset))
     if ceiling > FORBIDDEN or spread.max(initial=0) >= FORBIDDEN:
         raise InputError(
-            "the costs can add up to 2^62 or more: scale them down, or give a smaller upper bound", model.file
+            "the costs can add up to 2^62 or more: scale them down, or give a smaller upper bound"
         )
     return problem, ceiling, units._replace(offset=units.offset + offset)
 
@@ -101,9 +102,12 @@ class Reduction:
         self._steps = [*self._steps, buckets.complete]
         self.restrict(keep, buckets.problem, buckets.left_over())
 
-    def simplify(self, ceiling: int) -> Task[None]:
+    def simplify(self, ceiling: int, lightly: bool) -> Task[None]:
+        """Merge tables on the same variables. Unless `lightly`, also remove values and variables."""
         self.restrict(np.ones(len(self.problem.unary), np.bool_))
         yield 200_000 + 2 * len(self.problem.costs)
+        if lightly:
+            return
         keep = yield from needed_values(self.problem, ceiling, dominance=True)
         if self.problem.constant < ceiling and keep.sum() <= 0.95 * len(keep):
             self.restrict(keep)

@@ -1,13 +1,13 @@
 """Cost functions in columns. Several functions may share one table."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from unknot.core.arrays import Array, offsets
+from unknot.core.arrays import Array, offsets, owners, spans
 from unknot.core.costs import FORBIDDEN
+from unknot.core.errors import InputError
 
 # The `default` of a dense table, which lists every cost with the last variable varying fastest.
 DENSE = -(2**63)
@@ -89,23 +89,58 @@ class Tables(NamedTuple):
         tuples = self.tuples[self.tuple_start[table] : self.tuple_start[table + 1]]
         return Table(costs, tuples.reshape(len(tuples) // max(arity, 1), arity), int(self.default[table]))
 
-
-def worth_expanding(
-    cells: Array | float, listed: Array | int, arity: Array | int, default: Array | int
-) -> Array:
-    """Whether to store a sparse table densely: engines are quicker so, if it takes little more memory."""
-    small = np.where(np.less_equal(arity, 2), 2**16, np.where(np.equal(default, FORBIDDEN), 4096, 64))
-    return np.asarray(np.less_equal(arity, 1) | (cells <= np.maximum(small, 32 * np.asarray(listed))))
+    def subset(self, functions: Array) -> "Tables":
+        """These functions. All tables stay."""
+        arity = np.diff(self.scope_start)[functions]
+        scope = self.scope[spans(self.scope_start[functions], arity)]
+        return self._replace(scope_start=offsets(arity), scope=scope, table=self.table[functions])
 
 
-def sparse_table(shape: Sequence[int], tuples: Array, costs: Array, default: int) -> Table:
-    """Where a tuple repeats, its last cost counts."""
-    if len(tuples) > 1:
+def _cell_counts(tables: Tables, sizes: Array) -> tuple[Array, Array]:
+    """For each table, a function that uses it and the number of its cells (roughly, if that is huge)."""
+    user = np.zeros(len(tables.default), np.int64)
+    user[tables.table] = np.arange(len(tables.table))
+    logs = np.bincount(owners(tables.scope_start), np.log2(sizes[tables.scope]), len(tables.table))
+    return user, np.rint(np.exp2(np.minimum(logs[user], 60))).astype(np.int64)
+
+
+def canonical(tables: Tables, sizes: Array) -> Tables:
+    """Expand sparse tables where that takes little more memory, as engines are quicker so, and sort the rest.
+
+    Here the tuples may be in any order, and the last cost of a repeated one counts.
+    """
+    if (tables.default == DENSE).all():
+        return tables
+    (user, cells), listed = _cell_counts(tables, sizes), np.diff(tables.cost_start)
+    arity, was_dense = np.diff(tables.scope_start)[user], tables.default == DENSE
+    small = np.where(arity <= 2, 2**16, np.where(tables.default == FORBIDDEN, 4096, 64))
+    expand = ~was_dense & ((arity <= 1) | (cells <= np.maximum(small, 32 * listed)))
+    if cells[expand].sum() > MOST_CELLS:
+        expand &= (arity <= 1) | (cells <= 32 * listed + 64)
+    if cells[expand].sum() > MOST_CELLS:
+        raise InputError(f"the tables would take more than {MOST_CELLS:,} cells")
+    ordered = {}
+    for table in np.flatnonzero(~was_dense & ~expand & (listed > 1)).tolist():
+        costs, tuples, _ = tables.table_of(user[table])
         tuples, last = np.unique(tuples[::-1], axis=0, return_index=True)
-        costs = costs[::-1][last]
-    count = min(math.prod(shape), 2**62)
-    if not worth_expanding(count, len(costs), len(shape), default):
-        return Table(costs, tuples, default)
-    cells = np.full(count, default, costs.dtype)
-    cells[tuples @ np.cumprod([1, *shape[:0:-1]])[::-1][: len(shape)]] = costs
-    return Table(cells)
+        ordered[table], listed[table] = (costs[::-1][last], tuples), len(last)
+    counts, widths = np.where(expand, cells, listed), listed * arity * ~(expand | was_dense)
+    new = tables._replace(
+        cost_start=offsets(counts),
+        costs=np.repeat(tables.default, counts),
+        tuple_start=offsets(widths),
+        tuples=tables.tuples[spans(tables.tuple_start[:-1], widths)],
+        default=np.where(expand, DENSE, tables.default),
+    )
+    new.costs[spans(new.cost_start[:-1], listed * ~expand)] = tables.costs[spans(tables.cost_start[:-1], listed * ~expand)]
+    for table, (costs, tuples) in ordered.items():
+        new.costs[new.cost_start[table] : new.cost_start[table + 1]] = costs
+        new.tuples[new.tuple_start[table] : new.tuple_start[table + 1]] = tuples.ravel()
+    for width in np.unique(arity[expand]).tolist():
+        group = np.flatnonzero(expand & (arity == width))
+        rows = listed[group]
+        tuples, cell = tables.tuples[spans(tables.tuple_start[group], rows * width)], 0
+        for axis in range(width):
+            cell = cell * np.repeat(sizes[tables.scope[tables.scope_start[user[group]] + axis]], rows) + tuples[axis::width]
+        new.costs[np.repeat(new.cost_start[group], rows) + cell] = tables.costs[spans(tables.cost_start[group], rows)]
+    return new

@@ -1,0 +1,88 @@
+"""Weighted clauses: .wcnf in its old and its 2022 form, and .cnf, where every clause is soft."""
+
+import re
+from decimal import Decimal
+
+import numpy as np
+
+from unknot.core.arrays import Array, offsets, owners, spans, zeros
+from unknot.core.costs import FORBIDDEN
+from unknot.core.jit import kernel
+from unknot.formats.costs.tokens import Tokens
+from unknot.formats.document import Document, ReadOptions
+from unknot.formats.source import Source
+from unknot.weighted.model import MOST_VARIABLES, CostNetwork
+from unknot.weighted.tables import Tables
+
+# SATLIB's files end with a line "%" and a stray 0.
+_COMMENT = re.compile(rb"^[ \t]*c.*|^%(?s:.*)", re.MULTILINE)
+
+
+@kernel
+def _find_clauses(numbers: Array, at: int, weighted: int, most: int, starts: Array) -> int:
+    """Note where each clause starts, and where the last ends. Return their number, or minus the place of a bad word."""
+    count = 0
+    while at < len(numbers) - 1:
+        starts[count], count, at = at, count + 1, at + weighted
+        while numbers[at] != 0:
+            if not -most <= numbers[at] <= most:
+                return -at - 1
+            at += 1
+        at += 1
+    starts[count] = at
+    return count
+
+
+def _weights(tokens: Tokens, words: Array, top: int | None) -> tuple[Array, int]:
+    """The weights as integers, and their decimals. `top` is the word whose weight, or more, means hard."""
+    fractions = re.findall(rb"\.([0-9]*)", tokens.data) if b"." in tokens.data else []
+    decimals = min(17, max(map(len, fractions), default=0))
+    weights = tokens.numbers(words, decimals)
+    hard = (tokens.bytes[tokens.starts[words]] == ord("h")) & (tokens.bytes[tokens.starts[words] + 1] <= 32)
+    if top is not None:
+        if (limit := tokens.numbers(slice(top, top + 1), decimals)[0]) <= 0:
+            raise tokens.expected("the weight of hard clauses", top)
+        hard |= weights >= limit
+        for k in np.flatnonzero(weights == FORBIDDEN).tolist():
+            hard[k] = Decimal(tokens.word(words[k])) >= Decimal(tokens.word(top))
+    for wrong in words[~hard & ((weights < 0) | (weights == FORBIDDEN))][:1]:
+        raise tokens.expected("a weight (0 or more, below 2^62), or h", int(wrong))
+    return np.where(hard, FORBIDDEN, weights), decimals
+
+
+def _clause_tables(start: Array, literals: Array, weights: Array) -> Tables:
+    """A clause is a table with one costly tuple. Repeated literals go, and so do clauses that always hold."""
+    keys = np.unique(owners(start) << 26 | np.abs(literals) << 1 | (literals < 0))
+    always = np.zeros(len(weights), bool)
+    always[keys[1:][np.diff(keys >> 1) == 0] >> 26] = True
+    keys = keys[~always[keys >> 26]]
+    start, each = offsets(np.bincount(keys >> 26, minlength=len(weights))[~always]), np.arange((~always).sum() + 1)
+    scope, tuples = (keys >> 1 & 2**25 - 1) - 1, (keys & 1).astype(np.int32)
+    return Tables(start, scope, each[:-1], each, weights[~always], start, tuples, zeros(len(each) - 1))
+
+
+def read(source: Source, options: ReadOptions) -> Document:
+    tokens = Tokens(source, _COMMENT.sub(b"", source.data.removeprefix(b"\xef\xbb\xbf")))
+    weighted, variables, announced, top = source.suffix != ".cnf", None, None, None
+    if tokens.word(0) == "p":
+        if (kind := tokens.word(1).lower()) not in ("cnf", "wcnf"):
+            raise tokens.expected("cnf or wcnf", 1)
+        tokens.at, weighted = 2, kind == "wcnf"
+        variables = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
+        announced = tokens.integer("the number of clauses")
+        if weighted and len(tokens) > 4 and tokens.line(4) == tokens.line(3):
+            top, tokens.at = 4, 5
+    numbers, starts = tokens.numbers(slice(None), padded=True), np.empty(len(tokens) + 1, np.int64)
+    most = MOST_VARIABLES if variables is None else variables
+    if (count := _find_clauses(numbers, tokens.at, int(weighted), most, starts)) < 0:
+        raise tokens.expected(f"a literal of variable 1 to {most:,}, or 0", -count - 1)
+    if announced not in (None, count):
+        raise tokens.error(f"the p line announces {announced} clauses, but there are {count}", 0)
+    lengths = np.diff(starts[: count + 1]) - 1 - weighted
+    literals = numbers[spans(starts[:count] + weighted, lengths)]
+    weights, decimals = _weights(tokens, starts[:count], top) if weighted else (np.ones(count, np.int64), 0)
+    model = CostNetwork(source.stem)
+    for variable in range(int(np.abs(literals).max(initial=0)) if variables is None else variables):
+        model.add_variable(str(variable + 1), 2)
+    model.add_tables(_clause_tables(offsets(lengths), literals, weights), decimals)
+    return Document(source, [model])

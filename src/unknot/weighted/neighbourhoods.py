@@ -1,0 +1,39 @@
+"""Large-neighbourhood search: free a connected group of variables, and solve for them exactly."""
+
+import numpy as np
+
+from unknot.core.arrays import Array, group_by
+from unknot.core.clock import Task
+from unknot.core.incumbent import Incumbent
+from unknot.weighted.explorer import Explorer
+from unknot.weighted.problem import Assignment, Problem
+
+_STEP_WORK = 3_000_000
+
+
+def _grow(start: Array, neighbours: Array, count: int, chance: np.random.Generator) -> Array:
+    """Take, one by one, a variable with many neighbours among those taken."""
+    pull = chance.random(len(start) - 1)
+    for _ in range(count):
+        variable = int(pull.argmax())
+        pull[variable] = -np.inf
+        around = neighbours[start[variable] : start[variable + 1]]
+        pull[around] += chance.random(len(around))
+    return np.asarray(pull == -np.inf)
+
+
+def search_neighbourhoods(problem: Problem, explorer: Explorer, best: Incumbent[Assignment], seed: int) -> Task[None]:
+    """Groups grow while they are solved within the budget, and shrink when they are not."""
+    tails, heads = problem.edges()
+    start, order = group_by(np.concatenate((tails, heads)), len(problem.size))
+    neighbours, chance, count = np.concatenate((heads, tails))[order], np.random.default_rng(seed), 8.0
+    while True:
+        if (values := best.solution) is None:
+            yield _STEP_WORK
+            continue
+        free = _grow(start, neighbours, int(count), chance)
+        fixed = np.flatnonzero(~free & explorer.is_live(values))
+        path = np.column_stack((fixed, values[fixed], values[fixed] + 1, np.ones_like(fixed)))
+        left = yield from explorer.probe(path, _STEP_WORK + 100 * len(tails))
+        count = min(max(2.0, count * (0.9 if left else 1.04)), len(problem.size), 500)
+        yield 40_000 + 5_000 * int(count)

@@ -1,0 +1,94 @@
+"""A weighted CSP as implicit hitting sets: a cost function is a component, and its distinct costs are its levels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unknot.core.arrays import Array, offsets
+from unknot.core.clock import Task
+from unknot.core.errors import InputError
+from unknot.core.incumbent import Incumbent
+from unknot.core.sat import Sat
+from unknot.ihs.oracle import Core, Levels, Oracle
+from unknot.weighted.problem import Assignment, Problem, evaluate
+from unknot.weighted.tables import DENSE, Table
+
+MOST_CLAUSES = 5_000_000
+
+
+class Encoding:
+    """A Boolean for each value, and one for each level that says that its function costs that much or more."""
+
+    def __init__(self, problem: Problem, best: Incumbent[Assignment]) -> None:
+        self.problem, self.best, self.sat = problem, best, Sat()
+        self.first_value = self.sat.new_variables(len(problem.unary))
+        self.floor = problem.constant  # what every solution pays
+        self._costs: list[Array] = []
+        self._flags: list[Array] = []
+
+    def _tables(self) -> Iterator[tuple[Array, Table]]:
+        problem, tables = self.problem, self.problem.tables()
+        for variable in range(len(problem.size)):
+            yield np.array([variable]), Table(problem.unary[problem.value_start[variable] : problem.value_start[variable + 1]])
+        yield from ((tables.scope_of(function), tables.table_of(function)) for function in range(len(tables.table)))
+
+    def _add(self, scope: Array, table: Table, slack: int) -> None:
+        problem, sat, costs = self.problem, self.sat, table.costs.ravel()
+        is_dense = table.default == DENSE
+        levels = np.unique(np.append(costs, table.default if not is_dense else costs[0]))
+        self.floor += int(levels[0])
+        levels, costs, default = levels - levels[0], costs - levels[0], table.default - int(levels[0])
+        levels = levels[levels < max(1, slack)]
+        flags = np.concatenate(([0], sat.new_variables(len(levels) - 1) + np.arange(len(levels) - 1), [0]))
+        sat.add(np.column_stack((-flags[2:-1], flags[1:-2])))
+        if len(levels) > 1:
+            self._costs.append(levels)
+            self._flags.append(flags[:-1])
+        rows = np.flatnonzero(costs > 0) if is_dense else np.arange(len(costs))
+        tuples = np.transpose(np.unravel_index(rows, problem.size[scope])) if is_dense else table.tuples
+        literals = self.first_value + problem.value_start[scope] + tuples
+        reached = flags[np.searchsorted(levels, costs[rows])]
+        is_hard, is_soft = costs[rows] > levels[-1], reached > 0
+        sat.add(-literals[is_hard])
+        sat.add(np.column_stack((-literals[is_soft], reached[is_soft])))
+        if not is_dense and default > 0:
+            # Unless one of the listed tuples is taken, the default is paid.
+            taken = sat.new_variables(len(rows)) + rows
+            sat.add(np.column_stack((np.repeat(-taken, len(scope)), literals.ravel())))
+            sat.add(np.append(taken, flags[np.searchsorted(levels, default)][None][: int(default <= levels[-1])])[None])
+
+    def build(self) -> Task[None]:
+        problem = self.problem
+        if np.diff(problem.cost_start)[problem.table].sum() + (problem.size**2).sum() // 2 > MOST_CLAUSES:
+            raise InputError(f"a SAT encoding would need more than {MOST_CLAUSES:,} clauses: use the default method")
+        for first, size in zip((self.first_value + problem.value_start).tolist(), problem.size.tolist()):
+            self.sat.add(first + np.arange(size)[None])
+            self.sat.add(-first - np.transpose(np.triu_indices(size, 1)))
+            yield 30_000 + 150 * size * size
+        for scope, table in self._tables():
+            self._add(scope, table, self.best.upper - problem.constant)
+            yield 50_000 + 300 * table.costs.size
+        nothing = np.zeros(0, np.int64)
+        self.levels = Levels(offsets(np.array([len(costs) for costs in self._costs], np.int64)), np.concatenate([nothing, *self._costs]))
+        self.flags = np.concatenate([nothing, *self._flags])  # [level], or 0 for a lowest one
+
+    def offer_model(self) -> None:
+        problem = self.problem
+        taken = np.flatnonzero(self.sat.model(self.first_value, len(problem.unary)))
+        values = taken - problem.value_start[:-1]
+        self.best.offer(evaluate(problem, values), values)
+
+
+class SatOracle(Oracle):
+    def __init__(self, encoding: Encoding) -> None:
+        self._encoding, self.levels, self.floor = encoding, encoding.levels, encoding.floor
+        self._level_of = np.zeros(encoding.flags.max(initial=0) + 1, np.int64)
+        self._level_of[encoding.flags] = np.arange(len(encoding.flags))
+
+    def test(self, vector: Array) -> Task[Core | None]:
+        encoding = self._encoding
+        core = yield from encoding.sat.solve((-encoding.flags[self.levels.missed_by(vector)]).tolist())
+        if core is not None:
+            return np.sort(self._level_of[-np.array(core, np.int64)])
+        encoding.offer_model()
+        return None
