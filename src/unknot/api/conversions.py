@@ -5,7 +5,7 @@ from typing import Any
 
 from unknot.core.errors import InputError
 from unknot.formats.document import ReadOptions
-from unknot.formats.networks.sheets import write_rows
+from unknot.formats.networks.sheets import as_text, write_rows
 from unknot.formats.registry import read_document
 from unknot.formats.source import Source
 from unknot.qualitative.calculus import Calculus
@@ -26,7 +26,7 @@ def _cell(value: Any) -> Any:
         return "|".join(map(str, value)) or NOTHING
     if isinstance(value, float):
         return int(value) if value.is_integer() else format(value, ".17e")
-    return value
+    return as_text(value) if isinstance(value, str) and value.startswith("'") else value
 
 
 def _as_table(

@@ -3,9 +3,11 @@
 import base64
 import hashlib
 import html
+import os
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
-from itertools import islice
+from itertools import islice, takewhile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
@@ -76,7 +78,8 @@ def _graph(network: Network, nodes: list[str], changed: set[int]) -> dict[str, A
     pairs = [(number[network.sources[k]], number[network.targets[k]]) for k in links]
     places = (drawing.layout(len(nodes), pairs) * (880, 560) + (60, 30)).round(1).tolist()
     edges = [(network.link(k), places[x], places[y], k in changed) for k, (x, y) in zip(links, pairs)]
-    return {"places": list(zip(nodes, places)), "edges": edges[::-1]}
+    # What the reader looks for is drawn last, on top.
+    return {"places": list(zip(nodes, places))[::-1], "edges": edges[::-1]}
 
 
 def _network_view(result: RepairResult | CheckResult, share: float) -> dict[str, Any]:
@@ -121,10 +124,15 @@ def to_html(results: Result | Iterable[Result], failures: Sequence[tuple[str, st
     )  # fmt: skip
     environment.globals.update(say=wording, bars=drawing.bars)
     script = files(__package__).joinpath("templates/page.js").read_text("utf-8").rstrip()
+    shared = takewhile(
+        lambda parts: len(set(parts)) == 1, zip(*(Path(x.file or "").parts[:-1] for x in listed))
+    )
+    folder = os.path.join(*(parts[0] for parts in shared), "")
     return Page(
         environment.get_template("page.html").render(
             views=[_view(result, 1 / len(listed)) for result in listed],
             failures=failures,
+            folder=folder,
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )

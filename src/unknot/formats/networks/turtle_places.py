@@ -11,13 +11,15 @@ from unknot.core.errors import InputError
 from unknot.formats.networks.editing import Edit, removal
 
 MOST_DEPTH = 200
+# What follows each opening bracket.
+_OPENED = {"[": "verb", "{|": "verb", "(": "item", "<<": "item"}
 
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\r\n]*+)
     |(?P<literal>\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?|'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
         |"(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?|[+-]?\.\d\w*+|\^\^)
-    |(?P<term><[^<>\s]*+>|(?:[^\s<>"'\#;,.\[\]()\\^]++|\\.|\.++(?=[\w:%-]))++)
-    |(?P<mark>[;,.\[\]()])""",
+    |(?P<term><[^<>\s]*+>|(?:[^\s<>"'\#;,.\[\](){}|\\^]++|\\.|\.++(?=[\w:%-]))++)
+    |(?P<mark><<|>>|\{\||\|\}|[;,.\[\]()])""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -84,15 +86,15 @@ def places(text: str) -> Iterator[Place]:
             level.expects == "subject" and word.lower().lstrip("@") in ("prefix", "base", "version")
         ):
             in_directive = word[0] not in "<\"'"
-        elif token.lastgroup != "mark" or word in "[(":
+        elif token.lastgroup != "mark" or word in _OPENED:
             if (place := _take_term(level, token)) and place.kind != "literal":
                 yield place
             if token.lastgroup == "mark":
-                levels.append(_Level("verb" if word == "[" else "item"))
+                levels.append(_Level(_OPENED[word]))
                 if len(levels) > MOST_DEPTH:
                     line = text.count("\n", 0, token.start()) + 1
                     raise InputError(f"the limit is {MOST_DEPTH} levels of brackets", line=line)
-        elif word in "])":
+        elif word in ("]", ")", ">>", "|}"):
             del levels[max(1, len(levels) - 1) :]
         elif word == ",":
             level.expects, level.lead = "object", token.start()

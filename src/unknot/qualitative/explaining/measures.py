@@ -21,9 +21,9 @@ def short_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
             if reason.link not in covered:
                 yield from neighbours.find_cycle(reason, most_links)
             if reason.conflict:
-                # A triangle of three nodes has no smaller conflict in it.
-                nodes = {*problem.source[reason.conflict].tolist(), *problem.target[reason.conflict].tolist()}
-                if not len(nodes) == len(reason.conflict) == 3:
+                # A triangle has no smaller conflict in it.
+                pairs = {frozenset((problem.source[k], problem.target[k])) for k in reason.conflict}
+                if not len(pairs) == len(reason.conflict) == 3:
                     yield from shrink(problem, reason.conflict)
                     yield 300_000
                 found[frozenset(reason.conflict)] = None

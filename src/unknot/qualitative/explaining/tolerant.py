@@ -28,6 +28,8 @@ class TolerantInference:
     target: Array
 
     def __post_init__(self) -> None:
+        # An optimal repair is free to change a link of weight 0, so nothing follows from one.
+        self.problem = self.problem.subset(np.flatnonzero(self.problem.hard | (self.problem.weight > 0)))
         self.possible = np.tile(self.problem.algebra.universal, (len(self.source), 1))
         self._seen = np.zeros_like(self.possible)
         self.cost: int | None = None  # the least, once it is proven
