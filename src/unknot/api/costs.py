@@ -34,14 +34,20 @@ def _begin_with(run: Solving, model: CostNetwork, start: Mapping[Any, Hashable] 
         raise InputError(f"the starting solution is not one: {error}") from None
 
 
-def _add_runners_up(result: SolveResult, model: CostNetwork, count: int, options: Options, clock: Clock) -> None:
+def _add_runners_up(
+    result: SolveResult, model: CostNetwork, count: int, options: Options, clock: Clock
+) -> None:
     """Solve again and again, each time with one more solution forbidden."""
     packed, found = model.packed(), [result.values]
     while len(found) < count and model.sizes:
         taken = Table(np.full(len(found), FORBIDDEN), np.unique(np.array(found), axis=0), 0)
         tables = Tables.joined([packed.tables, Tables.of([range(len(model.sizes))], [0], [taken])])
         run = Solving(model.sizes, packed._replace(tables=tables))
-        if not clock.attempt(run.run(result.method, options)) or (best := run.values()) is None or not run.best.closed:
+        if (
+            not clock.attempt(run.run(result.method, options))
+            or (best := run.values()) is None
+            or not run.best.closed
+        ):
             return
         found.append(values := best.tolist())
         result.runners_up.append(RunnerUp(run.units.show(run.best.upper), values, _named(model, values)))
@@ -52,9 +58,13 @@ def _add_conflict(result: SolveResult, model: CostNetwork, clock: Clock) -> None
     diagnosis, count = Diagnosis(model.sizes, packed), len(packed.tables.table)
     result.conflict_is_minimal = clock.attempt(diagnosis.run())
     if diagnosis.conflict is not None:
-        scopes = [packed.tables.scope_of(k) if k < count else packed.globals[k - count].scope for k in diagnosis.conflict]
+        scopes = [
+            packed.tables.scope_of(k) if k < count else packed.globals[k - count].scope
+            for k in diagnosis.conflict
+        ]
         result.conflict = [
-            Constraint(names[k], [model.names[v] for v in scope]) for k, scope in zip(diagnosis.conflict, scopes)
+            Constraint(names[k], [model.names[v] for v in scope])
+            for k, scope in zip(diagnosis.conflict, scopes)
         ]
 
 
@@ -119,5 +129,7 @@ def solve(
     if best is not None:
         verify_solution(model, result.to_dict())
         if model.log_tables is not None:
-            result.log_probability = math.fsum(table_costs(model.log_tables, np.array(model.sizes, np.int64), best))
+            result.log_probability = math.fsum(
+                table_costs(model.log_tables, np.array(model.sizes, np.int64), best)
+            )
     return result

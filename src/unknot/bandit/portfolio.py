@@ -10,14 +10,19 @@ from typing import Any
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 
+# An engine that has narrowed the gap in the latter half of its work gets this many times its share.
+_WINNER = 4
+
 
 @dataclass
 class Engine:
     task: Task[None]
-    # Its claim on the work, given the work it has done since it last narrowed the gap and in all.
-    share: Callable[[int, int], float] = lambda idle, spent: 1.0
-    idle: int = 0
-    spent: int = 0
+    share: Callable[[], float]  # its claim on the work, from what is known of the problem
+    spent: int = 0  # a head start here delays its first slice
+    won_at: int = -1
+
+    def turn(self) -> float:
+        return self.spent / self.share() / (_WINNER if 2 * self.won_at > self.spent else 1)
 
 
 def until_closed(task: Task[None], best: Incumbent[Any]) -> Task[None]:
@@ -26,17 +31,16 @@ def until_closed(task: Task[None], best: Incumbent[Any]) -> Task[None]:
 
 
 def portfolio(engines: Sequence[Engine], best: Incumbent[Any]) -> Task[None]:
-    """Give the next slice to the engine that is furthest behind its share."""
+    """A win-stay bandit: the next slice goes to the engine that is furthest behind its share."""
     running = list(engines)
     while running and not best.closed:
-        engine = min(running, key=lambda engine: engine.spent / engine.share(engine.idle, engine.spent))
-        gap = best.upper - best.lower
-        work = next(engine.task, None)
-        if work is None:
+        engine, gap = min(running, key=Engine.turn), best.upper - best.lower
+        if (work := next(engine.task, None)) is None:
             running.remove(engine)
             continue
         engine.spent += work
-        engine.idle = 0 if best.upper - best.lower < gap else engine.idle + work
+        if best.upper - best.lower < gap:
+            engine.won_at = engine.spent
         yield work
 
 

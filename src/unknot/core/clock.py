@@ -90,6 +90,7 @@ class Clock:
         try:
             self.run(task, share)
         except OutOfTimeError:
+            task.close()  # it may have threads to stop
             return False
         return True
 

@@ -1,5 +1,6 @@
 """The best solution and the lower bound, which all engines of one problem share."""
 
+import threading
 from typing import Generic, TypeVar
 
 S = TypeVar("S")
@@ -11,6 +12,7 @@ class Incumbent(Generic[S]):
     def __init__(self, ceiling: int) -> None:
         self.ceiling = ceiling
         self.lower = 0
+        self._lock = threading.Lock()
         # One tuple, so that Ctrl-C cannot part a solution from its cost.
         self._best: tuple[int, S | None] = (ceiling, None)
 
@@ -27,9 +29,11 @@ class Incumbent(Generic[S]):
         return self.lower >= self._best[0]
 
     def offer(self, cost: int, solution: S, or_equal: bool = False) -> None:
-        if cost < self._best[0] or (or_equal and cost == self._best[0] < self.ceiling):
-            self._best = (int(cost), solution)
+        with self._lock:
+            if cost < self._best[0] or (or_equal and cost == self._best[0] < self.ceiling):
+                self._best = (int(cost), solution)
 
     def prove(self, bound: int) -> None:
         """Record that no solution better than the best one costs less than `bound`."""
-        self.lower = max(self.lower, min(int(bound), self._best[0]))
+        with self._lock:
+            self.lower = max(self.lower, min(int(bound), self._best[0]))

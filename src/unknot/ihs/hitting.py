@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, offsets, owners, spans, zeros
-from unknot.core.clock import SLICE, Task
+from unknot.core.clock import SLICE, Task, within
 from unknot.core.components import component_roots
 from unknot.core.costs import FORBIDDEN
 from unknot.ihs.branching import PAUSED, Branching, branching, explore, greedy
@@ -95,6 +95,13 @@ class Cores:
         search.upper, search.enough = limit, limit - 1
         yield from self._run(search, cores, on_bound)
         return self._vector(levels[search.best]) if search.upper < limit else None
+
+    def bound(self, limit: int, on_bound: Callable[[int], None], budget: int) -> Task[None]:
+        """Spend about `budget` work on a lower bound alone."""
+        cores = np.arange(len(self))
+        search, _ = self._search(cores)
+        search.upper = limit
+        yield from within(self._run(search, cores, on_bound), budget + 100 * len(self._named))
 
     def cheapest(self, limit: int, on_bound: Callable[[int], None]) -> Task[Array | None]:
         """The cheapest vector, if it costs less than `limit`."""

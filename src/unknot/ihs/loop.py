@@ -10,14 +10,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from unknot.bandit.policies import POLICIES, Policy
 from unknot.core.arrays import Array
-from unknot.core.clock import Task, pauses
+from unknot.core.clock import SLICE, Task, pauses
 from unknot.core.errors import InputError, quoted
 from unknot.core.incumbent import Incumbent
 from unknot.ihs.growth import grow
 from unknot.ihs.hitting import Cores
-from unknot.ihs.oracle import Core, Oracle
+from unknot.ihs.oracle import Core, Levels, Oracle
 
 PAPER_ARMS = ("A1", "A2", "B1", "B2", "C1", "C2", "D1", "D2")
 # The first letter finds the vector: A cheapest, B greedy, C below the upper bound, D below the midpoint,
@@ -28,7 +30,7 @@ ARMS = tuple(letter + digit for letter in "ABCDE" for digit in "123")
 
 @dataclass(frozen=True)
 class Strategy:
-    arms: Sequence[str] = ("E3",)
+    arms: Sequence[str] = ("C3",)
     policy: str = "roulette"
     # Divide rewards by seconds, as the paper does, and not by counted work. The run then does not repeat.
     timed: bool = False
@@ -40,6 +42,13 @@ class Strategy:
                 raise InputError(f"unknown arm {quoted(arm)} for ihs: use {', '.join(ARMS)}")
 
 
+def reward_of(levels: Levels, vector: Array, cores: Sequence[Core]) -> int:
+    """|K| + the sum of cost(k) - cost(h), which the paper then divides by the time taken."""
+    named = np.concatenate(cores)
+    short_of_top = levels.cost[levels.top[levels.component[named]]] - levels.cost[named - 1]
+    return len(cores) * (1 + levels.total(levels.top) - levels.total(vector)) - sum(short_of_top.tolist())
+
+
 class _Loop:
     def __init__(self, oracle: Oracle, best: Incumbent[Any]) -> None:
         self.oracle, self.best, self.levels = oracle, best, oracle.levels
@@ -47,16 +56,20 @@ class _Loop:
         self.vector = oracle.levels.bottom
         self.greedy_failed = False
         self.reward = 0.0
+        self.spent = self.bounded_at = 0
 
     def _hit(self, letter: str) -> Task[Array | None]:
-        best = self.best
-        if letter in "BE" and not self.greedy_failed:
-            return (yield from self.cores.greedy(self.vector if letter == "E" else None))
-        floor = self.oracle.floor
+        best, floor = self.best, self.oracle.floor
 
         def prove(bound: int) -> None:
             best.prove(floor + bound)
 
+        # Greedy rounds prove nothing, and may go on for long.
+        if letter == "E" and len(self.cores) and self.spent > 2 * self.bounded_at + 10 * SLICE:
+            self.bounded_at = self.spent
+            yield from self.cores.bound(best.upper - floor, prove, self.spent // 4)
+        if letter in "BE" and not self.greedy_failed:
+            return (yield from self.cores.greedy(self.vector if letter == "E" else None))
         if letter in "CD":
             limit = best.upper if letter == "C" else (best.lower + best.upper + 1) // 2
             return (yield from self.cores.below(limit - floor, prove))
@@ -87,10 +100,7 @@ class _Loop:
             self.best.prove(self.best.ceiling)
         elif found:
             self.cores.add(found)
-            self.reward = len(found) * (1 + self.levels.total(self.levels.top) - self.levels.total(vector))
-            for core in found:
-                tops = self.levels.top[self.levels.component[core]]
-                self.reward -= self.levels.total(tops) - self.levels.total(core - 1)
+            self.reward = reward_of(self.levels, vector, found)
 
 
 def implicit_hitting_sets(oracle: Oracle, best: Incumbent[Any], strategy: Strategy, seed: int) -> Task[None]:
@@ -103,6 +113,7 @@ def implicit_hitting_sets(oracle: Oracle, best: Incumbent[Any], strategy: Strate
         started, spent = time.perf_counter() - pauses.total, 1
         for work in loop.play(strategy.arms[arm]):
             spent += work
+            loop.spent += work
             yield work
         seconds = time.perf_counter() - pauses.total - started if strategy.timed else spent / 1e9
         reward = loop.reward / max(seconds, 1e-9)

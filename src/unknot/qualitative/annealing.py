@@ -292,6 +292,8 @@ def anneal(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[Non
     """Cool again and again, each time more slowly, so that no schedule depends on the time limit."""
     annealer, sweeps = Annealer(problem, seed), 30
     annealer.start_from(timeline_of(problem, problem.identity() if best.solution is None else best.solution))
+    # A small network visits its best state while still warm. A large one is never cold everywhere at once.
+    cold = 0.3 * min(1, 30 / problem.size) ** 0.2 * annealer.lightest
     while True:
-        yield from annealer.cool(sweeps, 0.55 * annealer.typical, 0.3 * annealer.lightest, best)
+        yield from annealer.cool(sweeps, 0.55 * annealer.typical, cold, best)
         sweeps += sweeps // 2

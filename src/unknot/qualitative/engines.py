@@ -10,7 +10,6 @@ from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.ihs.loop import Strategy, implicit_hitting_sets
 from unknot.qualitative.annealing import anneal
-from unknot.qualitative.relaxing import relax_cores
 from unknot.qualitative.checker import Checker
 from unknot.qualitative.completion import TooDenseError
 from unknot.qualitative.link_oracle import LinkOracle
@@ -18,7 +17,10 @@ from unknot.qualitative.maxsat import maxsat
 from unknot.qualitative.polypus import Settings, greedus, polypus
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.reinsertion import MOST_NODES, reinsert
+from unknot.qualitative.relaxing import relax_cores
 from unknot.qualitative.restoring import put_back
+
+_LARGE = 5000  # links
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,28 @@ def unless_too_dense(task: Task[None]) -> Task[None]:
 
 
 def _auto(block: Block) -> Task[None]:
+    """Hitting sets suit tractable links, whose conflicts are short; counting suits disjunctions."""
+    problem, best, tractable = block.problem, block.best, block.problem.calculus.tractable
+    is_easy = tractable is not None and tractable[problem.label[:, 0]].mean() > 0.9
+    usual = problem.ceiling / max(1, np.count_nonzero(problem.weight))
+
+    def counting_share() -> float:
+        # Each unit of bound costs a few times the last, so a wide gap will not close.
+        is_close = best.solution is None or best.upper - best.lower <= 6 * usual
+        return (0.1 if is_easy else 1.0) * (1 if is_close else 0.03)
+
+    def annealing_share() -> float:
+        # On a large block annealing finds good repairs long before hitting sets do.
+        return 3.0 if len(problem) > _LARGE and best.upper - best.lower > 50 * usual else 0.1
+
     engines = [
-        Engine(unless_too_dense(_ihs(block))),
-        Engine(unless_too_dense(_local_search(block))),
-        Engine(unless_too_dense(_search(block))),
+        Engine(
+            unless_too_dense(_ihs(block)), lambda: 1.0 if is_easy else 0.01, spent=0 if is_easy else 1_000_000
+        ),
+        Engine(unless_too_dense(_local_search(block)), annealing_share, spent=200_000 * is_easy),
+        Engine(unless_too_dense(_search(block)), counting_share, spent=1_000_000),
     ]
-    return portfolio(engines, block.best)
+    return portfolio(engines, best)
 
 
 METHODS: dict[str, Callable[[Block], Task[None]]] = {

@@ -21,7 +21,7 @@ Timeline = Array
 
 
 @lru_cache(maxsize=4)
-def _implied(calculus: Calculus) -> Array:
+def implied_order(calculus: Calculus) -> Array:
     """int8[relation, side, p, q]: 1 if point p of that side's node is at or after the other's q, 2 if after."""
     assert calculus.signs is not None
     signs = np.stack((calculus.signs, -calculus.signs.swapaxes(1, 2)), axis=1).astype(np.int8)
@@ -170,7 +170,7 @@ class PointOrder:
     """The order that a problem's labels imply, or a refinement of them."""
 
     def __init__(self, problem: Problem, relations: Refinement | None = None) -> None:
-        implied = _implied(problem.calculus)[(problem.label if relations is None else relations)[:, 0]]
+        implied = implied_order(problem.calculus)[(problem.label if relations is None else relations)[:, 0]]
         self._points = points = implied.shape[-1]
         link, side, p, q = np.nonzero(implied)
         ends = np.stack((problem.source, problem.target))
@@ -240,14 +240,17 @@ def _base_by_signs(calculus: Calculus) -> tuple[Array, Array]:
     return table, digits
 
 
+def base_relations(calculus: Calculus, signs: Array) -> Refinement:
+    """From int[link, p, q], the sign of (point p of the source) - (point q of the target)."""
+    table, digits = _base_by_signs(calculus)
+    relations: Array = table[(signs.reshape(len(signs), len(digits)) + 1) @ digits]
+    return relations[:, None]
+
+
 def relations_in(problem: Problem, timeline: Timeline) -> Refinement:
     """The base relation that each link's nodes have in a timeline."""
-    table, digits = _base_by_signs(problem.calculus)
-    signs = np.sign(timeline[problem.source][:, :, None] - timeline[problem.target][:, None, :]).astype(
-        np.int64
-    )
-    relations: Array = table[(signs.reshape(len(problem), len(digits)) + 1) @ digits]
-    return relations[:, None]
+    gaps = timeline[problem.source][:, :, None] - timeline[problem.target][:, None, :]
+    return base_relations(problem.calculus, np.sign(gaps).astype(np.int64))
 
 
 def timeline_of(problem: Problem, refinement: Refinement) -> Timeline:

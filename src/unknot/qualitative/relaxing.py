@@ -8,6 +8,8 @@ from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.ihs.counting import Relaxable, count_cores
 from unknot.qualitative.checker import Checker
+from unknot.qualitative.completion import chordal
+from unknot.qualitative.points.solver import MOST_POINTS, PointSolver
 from unknot.qualitative.problem import Refinement
 from unknot.qualitative.solver import Solver
 
@@ -30,8 +32,12 @@ class _Links(Relaxable):
 
 
 def relax_cores(checker: Checker, best: Incumbent[Refinement]) -> Task[None]:
-    solver, weight = (yield from checker.new_solver(may_drop=True)), checker.problem.weight
+    problem, weight, signs = checker.problem, checker.problem.weight, checker.problem.calculus.signs
+    solver: Relaxable
+    if signs is not None and problem.size * signs.shape[1] <= MOST_POINTS:
+        solver = PointSolver(problem, (yield from chordal(problem)), best)
+        yield 500_000 + 2000 * len(problem)
+    else:
+        solver = _Links(checker, (yield from checker.new_solver(may_drop=True)), best)
     soft = np.flatnonzero(weight)
-    yield from count_cores(
-        _Links(checker, solver, best), dict(zip(soft.tolist(), weight[soft].tolist())), best
-    )
+    yield from count_cores(solver, dict(zip(soft.tolist(), weight[soft].tolist())), best)

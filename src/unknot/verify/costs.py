@@ -44,12 +44,19 @@ def _global_cost(constraint: Global, values: Sequence[int]) -> int:
         return min(faults * int(constraint.costs[0]), FORBIDDEN)
     start_costs, end_costs, costs = (part.tolist() for part in constraint.split_costs())
     moves = [(*row, cost) for row, cost in zip(constraint.transitions.tolist(), costs) if cost < FORBIDDEN]
-    paths = [(cost, state) for state, cost in zip(constraint.starts.tolist(), start_costs) if cost < FORBIDDEN]
+    paths = [
+        (cost, state) for state, cost in zip(constraint.starts.tolist(), start_costs) if cost < FORBIDDEN
+    ]
     for letter in [*word, None]:
         cheapest = {state: cost for cost, state in sorted(paths, reverse=True)}
-        paths = [(cheapest[a] + cost, b) for a, symbol, b, cost in moves if symbol == letter and a in cheapest]
+        paths = [
+            (cheapest[a] + cost, b) for a, symbol, b, cost in moves if symbol == letter and a in cheapest
+        ]
     ends = zip(constraint.ends.tolist(), end_costs)
-    return min((cheapest[end] + cost for end, cost in ends if end in cheapest and cost < FORBIDDEN), default=FORBIDDEN)
+    return min(
+        (cheapest[end] + cost for end, cost in ends if end in cheapest and cost < FORBIDDEN),
+        default=FORBIDDEN,
+    )
 
 
 def exact_cost(model: CostNetwork, values: Any) -> int:
@@ -60,12 +67,20 @@ def exact_cost(model: CostNetwork, values: Any) -> int:
         if type(value) is not int or not 0 <= value < size:
             raise WrongAnswerError(f"{quoted(name)} has no value at position {quoted(value)}")
     tables, _, bound, constraints = model.packed()
-    costs: list[int] = table_costs(tables, np.array(model.sizes, np.int64), np.array(values, np.int64)).tolist()
+    costs: list[int] = table_costs(
+        tables, np.array(model.sizes, np.int64), np.array(values, np.int64)
+    ).tolist()
     costs += [_global_cost(constraint, values) for constraint in constraints]
     if FORBIDDEN in costs:
         broken = costs.index(FORBIDDEN)
-        scope = tables.scope_of(broken) if broken < len(tables.table) else constraints[broken - len(tables.table)].scope
-        raise WrongAnswerError(f"the solution breaks a hard constraint on {quoted(', '.join(model.names[v] for v in scope))}")
+        scope = (
+            tables.scope_of(broken)
+            if broken < len(tables.table)
+            else constraints[broken - len(tables.table)].scope
+        )
+        raise WrongAnswerError(
+            f"the solution breaks a hard constraint on {quoted(', '.join(model.names[v] for v in scope))}"
+        )
     if bound is not None and sum(costs) >= bound:
         raise WrongAnswerError(f"the solution is not better than the bound {model.bound}")
     return sum(costs)
@@ -75,7 +90,9 @@ def verify_solution(model: CostNetwork, record: Mapping[str, Any]) -> None:
     """Check `values`, `cost` and, if it is there, `solution`; and the same for any runners-up."""
     values, claimed = record.get("values"), record.get("cost")
     cost = model.packed().units.show(exact_cost(model, values))
-    is_close = isinstance(claimed, float) and isinstance(cost, float) and math.isclose(claimed, cost, rel_tol=1e-14)
+    is_close = (
+        isinstance(claimed, float) and isinstance(cost, float) and math.isclose(claimed, cost, rel_tol=1e-14)
+    )
     if claimed != cost and not is_close:
         raise WrongAnswerError(f"the solution costs {cost}, not {claimed}")
     if (solution := record.get("solution")) is not None:

@@ -84,7 +84,9 @@ def _open(search: _Search, node: int, limit: int) -> None:
             _add_costs(search, search.passing[at], node, search.guess, guesses)
         for value in range(search.size[node]):
             search.guess[guesses + value] = max(0, search.guess[guesses + value])
-            search.estimate[first + value] = plus(search.estimate[first + value], search.guess[guesses + value])
+            search.estimate[first + value] = plus(
+                search.estimate[first + value], search.guess[guesses + value]
+            )
     frame = search.frames[node]
     frame[LIMIT], frame[BEST], frame[CHOICE], frame[FLOOR], frame[VALUE] = limit, limit, -1, FORBIDDEN, -1
     search.node = node
@@ -266,12 +268,20 @@ class Decomposer:
     def __init__(self, problem: Problem, best: Incumbent[Assignment], seed: int) -> None:
         self._problem, self._best, self._seed = problem, best, seed
         self.bits = 0.0  # log2 of the cells that exact elimination would fill, once known
+        self._whole_bits = float(np.log2(problem.size).sum())
         self._order: Elimination | None = None
+
+    @property
+    def is_promising(self) -> bool:
+        """Whether the tree is narrow, both in itself and against the whole search space."""
+        return self._order is not None and self.bits < min(48, self._whole_bits / 4)
 
     def _reorder(self) -> Task[None]:
         problem = self._problem
         self._seed += 1
-        found = yield from eliminate(len(problem.size), *problem.edges(), 2_000_000, by_fill=True, seed=self._seed)
+        found = yield from eliminate(
+            len(problem.size), *problem.edges(), 2_000_000, by_fill=True, seed=self._seed
+        )
         if found is None:
             return
         bits = float(np.logaddexp2.reduce(context_bits(problem, found) + np.log2(problem.size[found.order])))
@@ -289,7 +299,8 @@ class Decomposer:
         yield from self._reorder()
         effort, limit, cache, cached_for = 3_000_000, 16, zeros((0, 3)), None
         while self._order is not None and self.bits < _WIDEST:
-            yield from within(self._reorder_often(), min(effort // 4, int(2**self.bits)) - 500_000) if 2**self.bits > effort else ()
+            if 2**self.bits > effort:
+                yield from within(self._reorder_often(), effort // 4 - 500_000)
             plan = BucketPlan(problem, self._order.order, limit)
             while not plan.exact:
                 larger = BucketPlan(problem, self._order.order, 4 * limit)
@@ -300,7 +311,9 @@ class Decomposer:
             buckets = yield from plan.run()
             values = buckets.complete(zeros(len(problem.size)))
             best.offer(evaluate(problem, values), values)
-            best.prove(min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN))
+            best.prove(
+                min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN)
+            )
             if best.closed:
                 return
             slots = 1 << min(_CACHE_BITS, (effort // 100).bit_length())

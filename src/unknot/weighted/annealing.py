@@ -14,6 +14,8 @@ from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functi
 from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate
 
 _PADDING = 2**30
+# The mean margin falls from this part of a large cost to that part of a small one.
+_HOT, _COLD = 0.5, 0.2
 
 
 class _Annealer(State):
@@ -171,8 +173,8 @@ def anneal(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[Non
     _begin(state)
     unit, sweeps, offered = factor / 2**shift, max(5, min(100, 1_000_000 // count)), 1
     while True:
-        steps, state.heat = sweeps * count, HOT * large * unit
-        cooling = (COLD * small / (HOT * large)) ** (1 / steps)
+        steps, state.heat = sweeps * count, _HOT * large * unit
+        cooling = (_COLD * small / (_HOT * large)) ** (1 / steps)
         while steps:
             steps = _sweep(state, steps, cooling, min(max(SLICE, 50 * len(problem.table)), 10 * SLICE))
             if state.best_cost < offered:
@@ -181,7 +183,3 @@ def anneal(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[Non
             work, state.work = state.work, 0
             yield work + 10_000
         sweeps += sweeps // 2
-
-
-HOT = 0.5
-COLD = 0.2

@@ -2,32 +2,66 @@
 
 import heapq
 import itertools
+import threading
+import time
 
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.weighted.explorer import ROOT, Explorer, Path
 from unknot.weighted.problem import Assignment, Problem, evaluate
 
-_ROOT_PATIENCE = 200
+
+def _bound_root(explorer: Explorer, best: Incumbent[Assignment], problem: Problem) -> Task[None]:
+    """Pass messages ever more patiently for as long as that narrows the gap. It alone solves many models."""
+    patience, gap = 50, 2 * best.ceiling
+    while not best.closed and best.upper - best.lower < 0.9 * gap:
+        gap = best.upper - best.lower if patience > 50 or len(problem.table) > 500 else 0
+        yield from explorer.bound_root(patience)
+        if not best.closed:
+            values = explorer.likely_values()
+            best.offer(evaluate(problem, values), values)
+        patience *= 4
 
 
-def best_first(explorer: Explorer, best: Incumbent[Assignment], problem: Problem) -> Task[None]:
-    yield from explorer.bound_root(_ROOT_PATIENCE)
-    if best.closed:
-        return
-    values = explorer.likely_values()
-    best.offer(evaluate(problem, values), values)
-    ticket = itertools.count()
-    open_nodes: list[tuple[int, int, int, Path]] = [(best.lower, 0, next(ticket), ROOT)]
-    spent = 0
-    while open_nodes and open_nodes[0][0] < best.upper:
-        best.prove(open_nodes[0][0])
-        bound, _, _, path = heapq.heappop(open_nodes)
-        # Probes grow with the search, so that returning to a node stays a small part of the work.
-        budget = 1_000_000 + 30 * len(problem.costs) + spent // 20
-        left = yield from explorer.probe(path, budget)
-        spent += budget if left else 0
-        for own, node in left:
-            if own < best.upper:
-                heapq.heappush(open_nodes, (max(own, bound), -len(node), next(ticket), node))
-    best.prove(best.upper)
+class Frontier:
+    """The open nodes, which any number of explorers may share."""
+
+    def __init__(self, problem: Problem, best: Incumbent[Assignment]) -> None:
+        self._problem, self._best = problem, best
+        self._ticket = itertools.count(1)
+        self._open: list[tuple[int, int, int, Path]] = [(0, 0, 0, ROOT)]
+        self._taken: dict[int, int] = {}  # the bounds of the nodes being probed
+        self._lock = threading.Lock()
+        self._spent = 0
+
+    def _take(self) -> tuple[int, int, int, Path] | None:
+        with self._lock:
+            least = min([self._best.upper, *self._taken.values(), *(node[0] for node in self._open[:1])])
+            self._best.prove(least)
+            if not self._open or self._open[0][0] >= self._best.upper:
+                return None
+            node = heapq.heappop(self._open)
+            self._taken[node[2]] = node[0]
+            return node
+
+    def search(self) -> Task[None]:
+        problem, best = self._problem, self._best
+        explorer = Explorer(problem, best)
+        yield 400_000 + 2 * len(problem.costs)
+        yield from _bound_root(explorer, best, problem)
+        while not best.closed:
+            if (node := self._take()) is None:
+                time.sleep(0 if best.closed else 0.0005)  # another thread holds all that is left
+                yield 500_000
+                continue
+            bound, _, ticket, path = node
+            # Probes grow with the search, so that returning to a node stays a small part of the work.
+            budget = (
+                1_000_000 + 30 * len(problem.costs) + min(self._spent // 20, 30_000_000 + self._spent // 500)
+            )
+            left = yield from explorer.probe(path, budget)
+            with self._lock:
+                self._spent += budget if left else 0
+                for own, child in left:
+                    heapq.heappush(self._open, (max(own, bound), -len(child), next(self._ticket), child))
+                del self._taken[ticket]

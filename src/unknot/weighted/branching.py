@@ -16,6 +16,8 @@ VARIABLE, LOW, HIGH, KEEPS = range(4)
 # On the stack it also has what is needed to take the other branch.
 TRAIL, BOUND, EDGES = range(4, 7)
 _SPLIT_ABOVE = 10
+# A node sweeps again if, at the pace of its last sweep, this many more would close it.
+PATIENCE = 4.0
 
 
 class Tree(State):
@@ -30,18 +32,13 @@ class Tree(State):
     patience: float = 0.0
     failed: int = 0
     last_conflict: int = -1
-    weight: Array  # float[edge or table] its strength, raised by conflicts
+    weight: Array  # float[edge or table] its strength, about 1, raised by conflicts
     pull: Array  # float[variable] scratch
     upper: int
     best: Array
     nodes: int = 0
-    p0: float = 4.0
-    p1: float = 0.0
-    p2: float = 0.0
-    p3: float = 1.0
-    p4: float = 64.0
-    p5: float = 10.0
-    p6: float = 0.0
+    splits: int  # neighbouring values cost much the same, so large domains are halved
+    learns: int = 0  # conflicts steer the choice of variable
 
 
 @inline
@@ -80,7 +77,7 @@ def _sweep(tree: Tree) -> bool:
         return False
     recent, at = state.sweep, 0
     state.sweep += 1
-    state.notable = max(2, int((state.cutoff - state.bound) / (tree.p4 * tree.patience)))
+    state.notable = max(2, int((state.cutoff - state.bound) / (100 * tree.patience)))
     state.work += 2 * tree.edge_count + 3 * len(layout.size) + 3 * len(tuples.scope) + 30
     while at < tree.edge_count:
         edge = tree.edges[at]
@@ -119,7 +116,7 @@ def _sweep(tree: Tree) -> bool:
 
 @helper
 def _choose_variable(tree: Tree) -> int:
-    """The free variable with most weight on its tables for each value that it is likely to take, or -1."""
+    """The free variable with most weight on its tables for each value that it has left, or -1."""
     state, layout, tuples, pull = tree.state, tree.state.layout, tree.state.tuples, tree.pull
     if tree.last_conflict >= 0 and state.count[tree.last_conflict] > 1:
         return tree.last_conflict
@@ -135,14 +132,10 @@ def _choose_variable(tree: Tree) -> int:
         if state.count[len(pull) + len(tree.edges) + table] >= 0:
             for k in range(tuples.scope_start[table], tuples.scope_start[table + 1]):
                 pull[tuples.scope[k]] += tree.weight[len(tree.edges) + table]
-    best, most, gap = -1, 0.0, state.cutoff - state.bound
+    best, most = -1, 0.0
     for variable in range(len(pull)):
-        if state.count[variable] > 1 and pull[variable] > most:
-            likely = 0.0
-            for at in range(state.owned[variable], state.owned[variable] + layout.size[variable]):
-                likely += max(0.0, 1 - tree.p1 * state.numbers[at] / gap) if state.numbers[at] < gap else 0.0
-            if pull[variable] > most * likely**tree.p3:
-                best, most = variable, pull[variable] / likely**tree.p3
+        if state.count[variable] > 1 and pull[variable] > most * state.count[variable]:
+            best, most = variable, pull[variable] / state.count[variable]
     state.work += 2 * tree.edge_count + 10 * len(pull)
     return best
 
@@ -153,7 +146,7 @@ def _branch(tree: Tree, variable: int) -> None:
     state = tree.state
     low = best_value(state, variable)
     high = low + 1
-    if state.count[variable] > tree.p5:
+    if tree.splits and state.count[variable] > _SPLIT_ABOVE:
         middle, seen = 0, 0
         while 2 * seen < state.count[variable]:
             seen, middle = seen + (state.numbers[state.owned[variable] + middle] < 4 * state.most), middle + 1
@@ -170,12 +163,10 @@ def _branch(tree: Tree, variable: int) -> None:
 def _backtrack(tree: Tree) -> bool:
     """Take the other branch of the last decision that has one."""
     state = tree.state
-    if state.culprit >= 0:
-        tree.weight[state.culprit] += tree.p2 * (
-            state.layout.strength[state.culprit] if state.culprit < len(tree.edges) else 1.0
-        )
-        state.culprit = -1
-    if tree.depth and tree.stack[tree.depth - 1, KEEPS] and tree.p6:
+    if tree.learns and state.culprit >= 0:
+        tree.weight[state.culprit] += 1
+    state.culprit = -1
+    if (tree.learns or tree.splits) and tree.depth and tree.stack[tree.depth - 1, KEEPS]:
         tree.last_conflict = tree.stack[tree.depth - 1, VARIABLE]
     while tree.depth and not (
         tree.stack[tree.depth - 1, KEEPS] and tree.stack[tree.depth - 1, BOUND] < state.cutoff
@@ -205,7 +196,7 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
             return NO_ROOM
         before = state.bound
         if tree.failed or not _sweep(tree):
-            tree.sweeps, tree.patience = 0, tree.p0
+            tree.sweeps, tree.patience = 0, PATIENCE
             if not _backtrack(tree):
                 return EXHAUSTED
             continue
@@ -218,7 +209,7 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
             continue
         if not branches:
             return BOUNDED
-        tree.sweeps, tree.patience = 0, tree.p0
+        tree.sweeps, tree.patience = 0, PATIENCE
         tree.nodes += 1
         state.sweep += 1
         variable = _choose_variable(tree)

@@ -77,7 +77,9 @@ def _all_different(builder: _Builder, constraint: AllDifferent, ceiling: int) ->
 
 def _linear(builder: _Builder, constraint: Linear) -> None:
     """A state is the weight still needed, and all states that are sure to succeed are one."""
-    lightest, heaviest = (sum(int(bound(weights)) for weights in constraint.weights) for bound in (np.min, np.max))
+    lightest, heaviest = (
+        sum(int(bound(weights)) for weights in constraint.weights) for bound in (np.min, np.max)
+    )
     if constraint.least > heaviest:
         builder.add((), Table(np.array([FORBIDDEN])))
         return
@@ -92,7 +94,9 @@ def _linear(builder: _Builder, constraint: Linear) -> None:
 
 def _cheapest(states: Array, listed: Array, costs: Array) -> Table:
     least = np.full(max(1, len(states)), FORBIDDEN)
-    np.minimum.at(least, np.searchsorted(states, listed[np.isin(listed, states)]), costs[np.isin(listed, states)])
+    np.minimum.at(
+        least, np.searchsorted(states, listed[np.isin(listed, states)]), costs[np.isin(listed, states)]
+    )
     return Table(least)
 
 

@@ -8,7 +8,18 @@ from unknot.core.costs import FORBIDDEN
 from unknot.core.incumbent import Incumbent
 from unknot.core.jit import kernel
 from unknot.weighted.beliefs import Beliefs, Tuples
-from unknot.weighted.branching import BOUND, EXHAUSTED, KEEPS, NO_ROOM, PAUSED, Tree, descend, go_to, plant
+from unknot.weighted.branching import (
+    BOUND,
+    EXHAUSTED,
+    KEEPS,
+    NO_ROOM,
+    PATIENCE,
+    PAUSED,
+    Tree,
+    descend,
+    go_to,
+    plant,
+)
 from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functions, scaled
 from unknot.weighted.problem import Assignment, Problem
 from unknot.weighted.tables import DENSE
@@ -17,7 +28,6 @@ from unknot.weighted.tables import DENSE
 Path = Array
 ROOT = zeros((0, 4))
 _MOST_TRAIL_BYTES = 500_000_000
-import os
 
 
 class TooDeepError(Exception):
@@ -98,6 +108,18 @@ def _beliefs(problem: Problem, layout: Layout, most: int) -> Beliefs:
     )
 
 
+def _is_smooth(problem: Problem, layout: Layout) -> bool:
+    """Whether, in a sample of tables, neighbouring rows differ much less than distant ones do."""
+    near = far = 0.0
+    for edge in range(0, len(layout.function) * (problem.size.max() > 10), len(layout.function) // 6 + 1):
+        first = problem.cost_start[problem.table[layout.function[edge]]]
+        height, width = problem.size[layout.tail[2 * edge : 2 * edge + 2]]
+        rows = problem.costs[first : first + height * width].reshape(height, width)
+        near += (rows[1:] != rows[:-1]).mean()
+        far += (rows[height // 3 + 1 :] != rows[: -(height // 3 + 1)]).mean()
+    return near < 0.7 * far
+
+
 class Explorer:
     """Bounds are 32-bit where costs allow and 64-bit otherwise. Solutions are always costed exactly."""
 
@@ -114,24 +136,21 @@ class Explorer:
         ample = (span >> scale.shift) * scale.factor
         layout = lay_out(problem, scale, kind, 4 * most, ample)
         self._state = state = _beliefs(problem, layout, most)
-        usual = float(layout.strength.mean()) if len(layout.function) else 1.0
+        strength = layout.strength * len(layout.strength) / max(1.0, layout.strength.sum())
         self._tree = Tree(
             problem=problem,
             state=state,
             narrow=int(problem.size.max() <= layout.lanes),
-            edges=np.random.default_rng(0).permutation(len(layout.function)).astype(np.uint32)
-            if os.environ.get("R")
-            else np.arange(len(layout.function), dtype=np.uint32),
+            splits=_is_smooth(problem, layout),
+            edges=np.arange(len(layout.function), dtype=np.uint32),
             edge_count=len(layout.function),
             stack=np.empty((len(problem.unary) + 1, 7), np.int64),
-            weight=np.concatenate((layout.strength, np.full(len(state.tuples.default), usual))),
+            weight=np.concatenate((strength, np.ones(len(state.tuples.default)))),
             pull=np.zeros(len(problem.size)),
             upper=best.upper,
             best=zeros(len(problem.size)),
         )
         self._root = 0
-        self.patience = 16
-        exec(os.environ.get("X", ""))
 
     def _cost_of(self, bound: int) -> int:
         scale = self._state.layout.scale
@@ -141,6 +160,7 @@ class Explorer:
         tree, state, best = self._tree, self._state, self._best
         while True:
             upper = min(best.upper, tree.upper)
+            tree.learns = best.solution is None
             status = descend(tree, upper, int(min(budget, SLICE)), branches)
             if tree.upper < upper:
                 best.offer(tree.upper, tree.best.copy())
@@ -190,7 +210,7 @@ class Explorer:
         """Search below a node for about `budget` work. Return the nodes left open, with their bounds."""
         tree = self._tree
         go_to(tree, self._root, path)
-        tree.patience = self.patience
+        tree.patience = 4 * PATIENCE
         if (yield from self._run(budget, branches=True)) == EXHAUSTED:
             return []
         while tree.depth == 0:  # so that every probe makes progress

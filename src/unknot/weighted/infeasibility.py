@@ -35,7 +35,10 @@ class Diagnosis:
     def _holds(self, chosen: list[int]) -> Task[bool]:
         hard, count = self._hard, len(self._hard.tables.table)
         tables = hard.tables.subset(np.array([k for k in chosen if k < count], np.int64))
-        run = Solving(self._sizes, hard._replace(tables=tables, globals=[hard.globals[k - count] for k in chosen if k >= count]))
+        run = Solving(
+            self._sizes,
+            hard._replace(tables=tables, globals=[hard.globals[k - count] for k in chosen if k >= count]),
+        )
         yield from run.run("auto", Options())
         return run.best.solution is not None
 

@@ -159,7 +159,10 @@ class CostNetwork:
 
     def _symbols(self, variables: list[int], numbers: dict[Hashable, int]) -> list[Array]:
         """Number the variables' values so that equal values get equal numbers."""
-        return [np.array([numbers.setdefault(value, len(numbers)) for value in self.domains[v]]) for v in variables]
+        return [
+            np.array([numbers.setdefault(value, len(numbers)) for value in self.domains[v]])
+            for v in variables
+        ]
 
     def add_all_different(
         self, scope: Scope, *, cost: Number = FORBIDDEN, per_pair: bool = False, name: str | None = None
@@ -185,13 +188,19 @@ class CostNetwork:
             raise InputError("a linear constraint needs a weight for each variable, and at_least or at_most")
         rows = []
         for variable, given in zip(variables, weights):
-            row = exact(given) if np.ndim(given) else exact([given * v for v in exact(self.domains[variable]).tolist()])  # type: ignore[arg-type]
+            row = (
+                exact(given)
+                if np.ndim(given)
+                else exact([given * v for v in exact(self.domains[variable]).tolist()])
+            )  # type: ignore[arg-type]
             if row.dtype != np.int64 or row.shape != (self.sizes[variable],):
                 raise InputError(f"{quoted(self.names[variable])} needs one integer weight for each value")
             rows.append(row)
         for sign, limit in ((1, at_least), (-1, at_most)):
             if limit is not None:
-                self.add_global(Linear(variables, [sign * row for row in rows], math.ceil(sign * limit), exact([])), name)
+                self.add_global(
+                    Linear(variables, [sign * row for row in rows], math.ceil(sign * limit), exact([])), name
+                )
 
     def add_regular(
         self,
@@ -210,7 +219,9 @@ class CostNetwork:
         values, rows, costs = self._symbols(variables, symbols), [], []
         for transition in transitions:
             if len(transition) not in (3, 4) or transition[1] not in symbols:
-                raise InputError(f"{quoted(transition)} is not (state, a value of these variables, next state)")
+                raise InputError(
+                    f"{quoted(transition)} is not (state, a value of these variables, next state)"
+                )
             source, target = (states.setdefault(state, len(states)) for state in transition[0:3:2])
             rows.append((source, symbols[transition[1]], target))
             costs.append(transition[3] if len(transition) == 4 else 0)
@@ -220,14 +231,22 @@ class CostNetwork:
 
     def add_global(self, constraint: Global, name: str | None = None) -> None:
         """For readers: a global constraint on value positions."""
-        if isinstance(constraint, Linear) and sum(abs(row).max().item() for row in constraint.weights) >= FORBIDDEN // 2:
+        if (
+            isinstance(constraint, Linear)
+            and sum(abs(row).max().item() for row in constraint.weights) >= FORBIDDEN // 2
+        ):
             raise InputError("the weights of a linear constraint must add up to less than 2^61")
-        if isinstance(constraint, AllDifferent) and -FORBIDDEN < constraint.costs[0] * (1 - 2 * self.maximize) < 0:
+        if (
+            isinstance(constraint, AllDifferent)
+            and -FORBIDDEN < constraint.costs[0] * (1 - 2 * self.maximize) < 0
+        ):
             raise InputError("breaking all-different must make a solution worse, not better")
         self._globals.append(constraint)
         self._labels["global"].append([name])
 
-    def add_tables(self, tables: Tables, decimals: int = 0, names: Sequence[str | None] | None = None) -> None:
+    def add_tables(
+        self, tables: Tables, decimals: int = 0, names: Sequence[str | None] | None = None
+    ) -> None:
         """For readers: functions whose costs are integers to minimise, in units of 10^-decimals."""
         self._loaded.append((canonical(tables, np.array(self.sizes, np.int64)), decimals))
         self._labels["loaded"].append(names or [None] * len(tables.table))
@@ -243,7 +262,9 @@ class CostNetwork:
         for tables, own in self._loaded:
             if own < decimals:
                 is_dense = tables.default == DENSE
-                default = np.where(is_dense, DENSE, to_integers(tables.default * ~is_dense, decimals - own, 1))
+                default = np.where(
+                    is_dense, DENSE, to_integers(tables.default * ~is_dense, decimals - own, 1)
+                )
                 tables = tables._replace(costs=to_integers(tables.costs, decimals - own, 1), default=default)
             parts.append(tables)
         for _, given, tuples in self._given:

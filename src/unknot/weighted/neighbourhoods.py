@@ -22,12 +22,15 @@ def _grow(start: Array, neighbours: Array, count: int, chance: np.random.Generat
     return np.asarray(pull == -np.inf)
 
 
-def search_neighbourhoods(problem: Problem, explorer: Explorer, best: Incumbent[Assignment], seed: int) -> Task[None]:
+def search_neighbourhoods(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[None]:
     """Groups grow while they are solved within the budget, and shrink when they are not."""
+    explorer = Explorer(problem, best)
+    yield 400_000 + 2 * len(problem.costs)
+    yield from explorer.bound_root(20)
     tails, heads = problem.edges()
     start, order = group_by(np.concatenate((tails, heads)), len(problem.size))
     neighbours, chance, count = np.concatenate((heads, tails))[order], np.random.default_rng(seed), 8.0
-    while True:
+    while not best.closed:
         if (values := best.solution) is None:
             yield _STEP_WORK
             continue

@@ -50,7 +50,9 @@ def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units
     if constraints:
         size, extra = decompose(sizes, constraints, packed.hard_from())
         tables = Tables.joined([tables, extra])
-    problem = Problem.of(size, tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy()))
+    problem = Problem.of(
+        size, tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy())
+    )
     least, spread = zeros(len(tables.default)), zeros(len(tables.default))
     _shift(problem, tables.costs, least, spread)
     offset, ceiling = sum(least[tables.table].tolist()), sum(spread[tables.table].tolist()) + 1

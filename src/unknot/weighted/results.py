@@ -26,7 +26,9 @@ class RunnerUp(NamedTuple):
 
 def _plain(solution: dict[str, Hashable] | None) -> dict[str, Any] | None:
     """Any object can be a value, but JSON has few types."""
-    return solution and {name: v if isinstance(v, str | int | float | None) else str(v) for name, v in solution.items()}
+    return solution and {
+        name: v if isinstance(v, str | int | float | None) else str(v) for name, v in solution.items()
+    }
 
 
 @dataclass(kw_only=True)
@@ -44,7 +46,12 @@ class SolveResult(Optimum):
         if self.log_probability is not None:
             record["log_probability"] = self.log_probability
         if self.runners_up:
-            record["runners_up"] = [one._replace(solution=_plain(one.solution) or {})._asdict() for one in self.runners_up]
+            record["runners_up"] = [
+                one._replace(solution=_plain(one.solution) or {})._asdict() for one in self.runners_up
+            ]
         if self.conflict is not None:
-            record |= {"conflict": [one._asdict() for one in self.conflict], "minimal": self.conflict_is_minimal}
+            record |= {
+                "conflict": [one._asdict() for one in self.conflict],
+                "minimal": self.conflict_is_minimal,
+            }
         return record

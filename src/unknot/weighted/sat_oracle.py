@@ -1,7 +1,5 @@
 """A weighted CSP as implicit hitting sets: a cost function is a component, and its distinct costs are its levels."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from unknot.core.arrays import Array, offsets
@@ -10,6 +8,7 @@ from unknot.core.errors import InputError
 from unknot.core.incumbent import Incumbent
 from unknot.core.sat import Sat
 from unknot.ihs.oracle import Core, Levels, Oracle
+from unknot.weighted.merging import Function
 from unknot.weighted.problem import Assignment, Problem, evaluate
 from unknot.weighted.tables import DENSE, Table
 
@@ -25,12 +24,6 @@ class Encoding:
         self.floor = problem.constant  # what every solution pays
         self._costs: list[Array] = []
         self._flags: list[Array] = []
-
-    def _tables(self) -> Iterator[tuple[Array, Table]]:
-        problem, tables = self.problem, self.problem.tables()
-        for variable in range(len(problem.size)):
-            yield np.array([variable]), Table(problem.unary[problem.value_start[variable] : problem.value_start[variable + 1]])
-        yield from ((tables.scope_of(function), tables.table_of(function)) for function in range(len(tables.table)))
 
     def _add(self, scope: Array, table: Table, slack: int) -> None:
         problem, sat, costs = self.problem, self.sat, table.costs.ravel()
@@ -55,21 +48,30 @@ class Encoding:
             # Unless one of the listed tuples is taken, the default is paid.
             taken = sat.new_variables(len(rows)) + rows
             sat.add(np.column_stack((np.repeat(-taken, len(scope)), literals.ravel())))
-            sat.add(np.append(taken, flags[np.searchsorted(levels, default)][None][: int(default <= levels[-1])])[None])
+            sat.add(
+                np.append(taken, flags[np.searchsorted(levels, default)][None][: int(default <= levels[-1])])[
+                    None
+                ]
+            )
 
-    def build(self) -> Task[None]:
+    def build(self, functions: list[Function]) -> Task[None]:
         problem = self.problem
-        if np.diff(problem.cost_start)[problem.table].sum() + (problem.size**2).sum() // 2 > MOST_CLAUSES:
-            raise InputError(f"a SAT encoding would need more than {MOST_CLAUSES:,} clauses: use the default method")
+        if sum(table.costs.size for _, table in functions) + (problem.size**2).sum() // 2 > MOST_CLAUSES:
+            raise InputError(
+                f"a SAT encoding would need more than {MOST_CLAUSES:,} clauses: use the default method"
+            )
         for first, size in zip((self.first_value + problem.value_start).tolist(), problem.size.tolist()):
             self.sat.add(first + np.arange(size)[None])
             self.sat.add(-first - np.transpose(np.triu_indices(size, 1)))
             yield 30_000 + 150 * size * size
-        for scope, table in self._tables():
+        for scope, table in functions:
             self._add(scope, table, self.best.upper - problem.constant)
             yield 50_000 + 300 * table.costs.size
         nothing = np.zeros(0, np.int64)
-        self.levels = Levels(offsets(np.array([len(costs) for costs in self._costs], np.int64)), np.concatenate([nothing, *self._costs]))
+        self.levels = Levels(
+            offsets(np.array([len(costs) for costs in self._costs], np.int64)),
+            np.concatenate([nothing, *self._costs]),
+        )
         self.flags = np.concatenate([nothing, *self._flags])  # [level], or 0 for a lowest one
 
     def offer_model(self) -> None:

@@ -42,4 +42,6 @@ class Solving:
 
     def values(self) -> Assignment | None:
         solution = self.best.solution
-        return self._start if solution is None else np.asarray(self._reduction.expand(solution)[: self._count])
+        return (
+            self._start if solution is None else np.asarray(self._reduction.expand(solution)[: self._count])
+        )

@@ -132,7 +132,9 @@ def canonical(tables: Tables, sizes: Array) -> Tables:
         tuples=tables.tuples[spans(tables.tuple_start[:-1], widths)],
         default=np.where(expand, DENSE, tables.default),
     )
-    new.costs[spans(new.cost_start[:-1], listed * ~expand)] = tables.costs[spans(tables.cost_start[:-1], listed * ~expand)]
+    new.costs[spans(new.cost_start[:-1], listed * ~expand)] = tables.costs[
+        spans(tables.cost_start[:-1], listed * ~expand)
+    ]
     for table, (costs, tuples) in ordered.items():
         new.costs[new.cost_start[table] : new.cost_start[table + 1]] = costs
         new.tuples[new.tuple_start[table] : new.tuple_start[table + 1]] = tuples.ravel()
@@ -141,6 +143,11 @@ def canonical(tables: Tables, sizes: Array) -> Tables:
         rows = listed[group]
         tuples, cell = tables.tuples[spans(tables.tuple_start[group], rows * width)], 0
         for axis in range(width):
-            cell = cell * np.repeat(sizes[tables.scope[tables.scope_start[user[group]] + axis]], rows) + tuples[axis::width]
-        new.costs[np.repeat(new.cost_start[group], rows) + cell] = tables.costs[spans(tables.cost_start[group], rows)]
+            cell = (
+                cell * np.repeat(sizes[tables.scope[tables.scope_start[user[group]] + axis]], rows)
+                + tuples[axis::width]
+            )
+        new.costs[np.repeat(new.cost_start[group], rows) + cell] = tables.costs[
+            spans(tables.cost_start[group], rows)
+        ]
     return new

@@ -33,7 +33,11 @@ class _Reader(Parameters):
         self.tagged = self.peek() == "problem"
         self.open("problem")
         self.tag("name")
-        name = "" if _BOUND.fullmatch(self.peek()) or self.peek() == "mustbe" else tokens.take("the problem's name")
+        name = (
+            ""
+            if _BOUND.fullmatch(self.peek()) or self.peek() == "mustbe"
+            else tokens.take("the problem's name")
+        )
         while self.tagged and self.peek() not in ("mustbe", "]", ""):
             name += " " + tokens.take("")
         self.tag("mustbe")
@@ -49,7 +53,9 @@ class _Reader(Parameters):
 
     def expect(self, word: str) -> None:
         if self.peek() != word:
-            raise self.tokens.expected({"[": "an opening bracket", "]": "a closing bracket"}.get(word, quoted(word)))
+            raise self.tokens.expected(
+                {"[": "an opening bracket", "]": "a closing bracket"}.get(word, quoted(word))
+            )
         self.tokens.at += 1
 
     def tag(self, name: str) -> None:
@@ -67,7 +73,10 @@ class _Reader(Parameters):
 
     def flat_list(self) -> slice:
         """The words up to the next closing bracket."""
-        first, self.tokens.at = self.tokens.at, int(self.closings[np.searchsorted(self.closings, self.tokens.at)])
+        first, self.tokens.at = (
+            self.tokens.at,
+            int(self.closings[np.searchsorted(self.closings, self.tokens.at)]),
+        )
         self.expect("]")
         return slice(first, self.tokens.at - 1)
 
@@ -96,7 +105,13 @@ class _Reader(Parameters):
     def cost(self, tag: str) -> Number:
         self.word(tag)
         cost = int(self.costs(slice(self.tokens.at - 1, self.tokens.at))[0])
-        return FORBIDDEN if cost == FORBIDDEN else self.sign * cost / 10**self.decimals if self.decimals else self.sign * cost
+        return (
+            FORBIDDEN
+            if cost == FORBIDDEN
+            else self.sign * cost / 10**self.decimals
+            if self.decimals
+            else self.sign * cost
+        )
 
     def variable(self, tag: str = "") -> int:
         word = self.tokens.take("a variable")
@@ -132,9 +147,13 @@ class _Reader(Parameters):
                 values = [tokens.word(index) for index in range(words.start, words.stop)]
                 for k, value in enumerate(values):
                     if value[0] in "[0123456789" and value != str(k):
-                        raise tokens.expected("a value's name, which cannot start with a digit", words.start + k)
+                        raise tokens.expected(
+                            "a value's name, which cannot start with a digit", words.start + k
+                        )
             else:
-                values = abs(tokens.integer("a list of values, or a domain size", -MOST_VALUES, MOST_VALUES + 1))
+                values = abs(
+                    tokens.integer("a list of values, or a domain size", -MOST_VALUES, MOST_VALUES + 1)
+                )
             with tokens.blame(tokens.at - 1):
                 self.model.add_variable(name, values)
 
@@ -146,7 +165,9 @@ class _Reader(Parameters):
         for row, column in np.argwhere(tuples == NOT_A_NUMBER).tolist():
             with tokens.blame(index := words.start + row * width + column):
                 tuples[row, column] = self.model.position(self.scope[column], tokens.word(index))
-        for row, column in np.argwhere((tuples < 0) | (tuples >= [self.model.sizes[v] for v in self.scope]))[:1].tolist():
+        for row, column in np.argwhere((tuples < 0) | (tuples >= [self.model.sizes[v] for v in self.scope]))[
+            :1
+        ].tolist():
             raise tokens.expected("a value within the variable's domain", words.start + row * width + column)
         if len(tuples) > 1 and (width == 1 or len(np.unique(tuples, axis=0)) < len(tuples)):
             raise tokens.error("a tuple is listed twice in this table", words.start)
@@ -155,7 +176,13 @@ class _Reader(Parameters):
     def _table(self) -> Table | str | None:
         """A table, the name of the function whose table this one shares, or None for a keyword."""
         tokens, default, word = self.tokens, None, self.peek()
-        if word == "type" or (not self.tagged and word != "[" and tokens.word(tokens.at + 1) == "[" and word[:1] not in "+-.0123456789" and word != "inf"):
+        if word == "type" or (
+            not self.tagged
+            and word != "["
+            and tokens.word(tokens.at + 1) == "["
+            and word[:1] not in "+-.0123456789"
+            and word != "inf"
+        ):
             keyword = self.word("type")
             self.open("params")
             with tokens.blame(tokens.at - 1):
@@ -173,13 +200,18 @@ class _Reader(Parameters):
         if default is not None:
             return self._sparse_table(words, default)
         if (cells := math.prod(self.model.sizes[v] for v in self.scope)) != words.stop - words.start:
-            raise tokens.error(f"this table needs {min(cells, 10**18)} costs, but has {words.stop - words.start}", words.start)
+            raise tokens.error(
+                f"this table needs {min(cells, 10**18)} costs, but has {words.stop - words.start}",
+                words.start,
+            )
         return Table(self.costs(words))
 
     def read_functions(self) -> None:
         tokens, sizes = self.tokens, self.model.sizes
         scopes, names, numbers, tables = list[list[int]](), list[str | None](), list[int](), list[Table]()
-        waiting: dict[str, list[tuple[int, int]]] = {}  # name -> the functions that share its table, and their words
+        waiting: dict[
+            str, list[tuple[int, int]]
+        ] = {}  # name -> the functions that share its table, and their words
         self.open("functions")
         while not self.closes():
             self.name = None if self.peek() == "[" else tokens.take("a function")
@@ -213,7 +245,7 @@ def read(source: Source, options: ReadOptions) -> Document:
     reader = _Reader(source)
     reader.read_variables()
     reader.read_functions()
-    reader.expect("]")
+    reader.closes()  # toulbar2 needs no last bracket, and some of its own files lack it
     if reader.peek():
         raise reader.tokens.expected("the end of the file")
     cut = f"{source.name}: costs were cut to {reader.decimals} decimals, as many as the bound `mustbe` has"

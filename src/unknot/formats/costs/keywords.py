@@ -61,7 +61,9 @@ def _inequality(gap_of: Callable[[Array, Array, int], Array]) -> Callable[[Param
     def add(given: Parameters) -> None:
         gap = gap_of(*given.pair(), given.integer("cst"))
         costs = np.maximum(gap, 0) * (-1 if given.model.maximize else 1)
-        given.model.add_cost(given.scope, np.where(gap <= given.integer("delta"), costs, FORBIDDEN), name=given.name)
+        given.model.add_cost(
+            given.scope, np.where(gap <= given.integer("delta"), costs, FORBIDDEN), name=given.name
+        )
 
     return add
 
@@ -78,7 +80,12 @@ def _disjunction(given: Parameters) -> None:
 def _optional_disjunction(given: Parameters) -> None:
     """The last value of each variable means that its task is left out, at a price."""
     x, y, apart = _apart(given)
-    x_last, y_last, x_cost, y_cost = given.integer("xmax"), given.integer("ymax"), given.cost("wx"), given.cost("wy")
+    x_last, y_last, x_cost, y_cost = (
+        given.integer("xmax"),
+        given.integer("ymax"),
+        given.cost("wx"),
+        given.cost("wy"),
+    )
     allowed = (x <= x_last) & (y <= y_last) & (apart | (x == x_last) | (y == y_last))
     given.model.add_cost(given.scope, np.where(allowed, 0, FORBIDDEN), name=given.name)
     for variable, values, last, cost in zip(given.scope, (x.ravel(), y), (x_last, y_last), (x_cost, y_cost)):
@@ -109,7 +116,9 @@ def _linear(given: Parameters, least: int, weighted: list[list[int]]) -> None:
     weights = dict(zip(given.scope, (0 * values for values in given.positions())))
     for variable, value, weight in weighted:
         if variable not in weights or not 0 <= value < len(weights[variable]):
-            raise InputError(f"the knapsack weighs value {value} of variable {variable}, which is not in its scope")
+            raise InputError(
+                f"the knapsack weighs value {value} of variable {variable}, which is not in its scope"
+            )
         weights[variable][value] = np.clip(int(weights[variable][value]) + weight, -FORBIDDEN, FORBIDDEN)
     given.model.add_global(Linear(given.scope, list(weights.values()), least, exact([])), given.name)
 
@@ -124,14 +133,22 @@ def _knapsack(given: Parameters) -> None:
 
 def _knapsack_by_variable(given: Parameters) -> None:
     least = given.integer("capacity")
-    _linear(given, least, [[v, *row] for v in given.scope for row in given.rows("", given.integer, given.integer)])
+    _linear(
+        given, least, [[v, *row] for v in given.scope for row in given.rows("", given.integer, given.integer)]
+    )
 
 
 def _knapsack_by_value(given: Parameters) -> None:
-    _linear(given, given.integer("capacity"), given.rows("weightedvalues", given.variable, given.integer, given.integer))
+    _linear(
+        given,
+        given.integer("capacity"),
+        given.rows("weightedvalues", given.variable, given.integer, given.integer),
+    )
 
 
-def _automaton(given: Parameters, starts: list[list[Any]], ends: list[list[Any]], moves: list[list[Any]]) -> None:
+def _automaton(
+    given: Parameters, starts: list[list[Any]], ends: list[list[Any]], moves: list[list[Any]]
+) -> None:
     """Each row ends in its cost."""
     first, last = (np.array([row[0] for row in rows], np.int64) for rows in (starts, ends))
     table = np.array([row[:3] for row in moves], np.int64).reshape(-1, 3)

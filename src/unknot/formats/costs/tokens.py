@@ -37,7 +37,12 @@ def _cut(data: Array, starts: Array) -> int:
 @helper
 def _number(data: Array, at: int, decimals: int, lost: Array) -> int:
     """Digits past `decimals` are cut off, and a value of 2^62 or more becomes FORBIDDEN. `data` ends in spaces."""
-    if data[at] == _INF[0] and data[at + 1] == _INF[1] and data[at + 2] == _INF[2] and _ends_word(data[at + 3]):
+    if (
+        data[at] == _INF[0]
+        and data[at + 1] == _INF[1]
+        and data[at + 2] == _INF[2]
+        and _ends_word(data[at + 3])
+    ):
         return FORBIDDEN if decimals >= 0 else NOT_A_NUMBER
     sign, value, digits, places = -1 if data[at] == _MINUS else 1, 0, 0, -1
     at += data[at] == _MINUS or data[at] == _PLUS
@@ -48,7 +53,11 @@ def _number(data: Array, at: int, decimals: int, lost: Array) -> int:
         elif not 0 <= digit <= 9:
             return NOT_A_NUMBER
         elif places < 0 or places < decimals:
-            value, digits, places = min(min(value, FORBIDDEN // 10 + 1) * 10 + digit, FORBIDDEN), digits + 1, places + (places >= 0)
+            value, digits, places = (
+                min(min(value, FORBIDDEN // 10 + 1) * 10 + digit, FORBIDDEN),
+                digits + 1,
+                places + (places >= 0),
+            )
         else:
             digits += 1
             lost[0] += digit > 0
@@ -98,7 +107,9 @@ class Tokens:
 
     def expected(self, what: str, index: int | None = None) -> InputError:
         word = self.word(self.at if index is None else index)
-        return self.error(f"expected {what}, but " + (f"found {quoted(word)}" if word else "the file ends"), index)
+        return self.error(
+            f"expected {what}, but " + (f"found {quoted(word)}" if word else "the file ends"), index
+        )
 
     @contextmanager
     def blame(self, index: int) -> Iterator[None]:

@@ -32,7 +32,9 @@ def _logarithms(tokens: Tokens, entries: Array, are_logarithms: bool) -> Array:
     try:
         values = np.array(words[1:], np.float64)[entries - 1]
     except ValueError:
-        raise tokens.expected("a number", next(k for k in range(1, len(words)) if not _is_float(words[k]))) from None
+        raise tokens.expected(
+            "a number", next(k for k in range(1, len(words)) if not _is_float(words[k]))
+        ) from None
     with np.errstate(divide="ignore", invalid="ignore"):
         logs = values if are_logarithms else np.log(values)
     for wrong in np.flatnonzero(~(np.abs(logs) < 1e10) & (logs != -np.inf))[:1]:
@@ -74,7 +76,9 @@ def read(source: Source, options: ReadOptions) -> Document:
     starts, cells = [], [math.prod(sizes[variable] for variable in scope) for scope in scopes]
     for size in cells:
         if numbers.item(at) != size:
-            raise tokens.expected(f"a table of {min(size, 10**18)} entries, the product of its domain sizes", at)
+            raise tokens.expected(
+                f"a table of {min(size, 10**18)} entries, the product of its domain sizes", at
+            )
         starts.append(at + 1)
         if (at := at + 1 + size) > len(tokens):
             raise tokens.expected("more entries", at)

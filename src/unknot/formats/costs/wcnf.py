@@ -56,7 +56,10 @@ def _clause_tables(start: Array, literals: Array, weights: Array) -> Tables:
     always = np.zeros(len(weights), bool)
     always[keys[1:][np.diff(keys >> 1) == 0] >> 26] = True
     keys = keys[~always[keys >> 26]]
-    start, each = offsets(np.bincount(keys >> 26, minlength=len(weights))[~always]), np.arange((~always).sum() + 1)
+    start, each = (
+        offsets(np.bincount(keys >> 26, minlength=len(weights))[~always]),
+        np.arange((~always).sum() + 1),
+    )
     scope, tuples = (keys >> 1 & 2**25 - 1) - 1, (keys & 1).astype(np.int32)
     return Tables(start, scope, each[:-1], each, weights[~always], start, tuples, zeros(len(each) - 1))
 
@@ -68,7 +71,9 @@ def read(source: Source, options: ReadOptions) -> Document:
         if (kind := tokens.word(1).lower()) not in ("cnf", "wcnf"):
             raise tokens.expected("cnf or wcnf", 1)
         tokens.at, weighted = 2, kind == "wcnf"
-        variables = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
+        variables = tokens.integer(
+            f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1
+        )
         announced = tokens.integer("the number of clauses")
         if weighted and len(tokens) > 4 and tokens.line(4) == tokens.line(3):
             top, tokens.at = 4, 5

@@ -63,7 +63,11 @@ def _read_tuples(reader: _Reader, first: int, arity: int, default: int, count: i
         if numbers[at] < 0:
             reader.at = at
             return _COST
-        reader.costs[cell], cell, at = (FORBIDDEN if numbers[at] >= reader.bound else numbers[at]), cell + 1, at + 1
+        reader.costs[cell], cell, at = (
+            (FORBIDDEN if numbers[at] >= reader.bound else numbers[at]),
+            cell + 1,
+            at + 1,
+        )
     reader.cost_start[table + 1], reader.tuple_start[table + 1], reader.default[table] = cell, value, default
     reader.table[reader.count], reader.at, reader.tables = table, at, table + 1
     return _DONE
@@ -83,7 +87,11 @@ def _reuse(reader: _Reader, first: int, arity: int, default: int, number: int) -
         if reader.size[reader.scope[first + k]] != reader.size[reader.scope[start + k]]:
             return _MISMATCH
     # toulbar2 takes the shared default up to arity 3, and the new one above.
-    if reader.default[table] != default and arity > 3 and cells > reader.cost_start[table + 1] - reader.cost_start[table]:
+    if (
+        reader.default[table] != default
+        and arity > 3
+        and cells > reader.cost_start[table + 1] - reader.cost_start[table]
+    ):
         return _MISMATCH
     reader.table[reader.count] = table
     reader.at += 1
@@ -97,7 +105,11 @@ def _read_functions(reader: _Reader) -> int:
     while reader.left:
         if not -len(reader.size) <= numbers[reader.at] <= len(reader.size):
             return _ARITY
-        arity, defines, first = abs(numbers[reader.at]), numbers[reader.at] < 0, reader.scope_start[reader.count]
+        arity, defines, first = (
+            abs(numbers[reader.at]),
+            numbers[reader.at] < 0,
+            reader.scope_start[reader.count],
+        )
         for k in range(arity):
             reader.at += 1
             variable = numbers[reader.at]
@@ -116,7 +128,11 @@ def _read_functions(reader: _Reader) -> int:
         if count <= -FORBIDDEN:
             return _COUNT
         reader.at += count >= 0
-        status = _read_tuples(reader, first, arity, default, count) if count >= 0 else _reuse(reader, first, arity, default, -count)
+        status = (
+            _read_tuples(reader, first, arity, default, count)
+            if count >= 0
+            else _reuse(reader, first, arity, default, -count)
+        )
         if status != _DONE:
             return status
         reader.shared[reader.shared_count] = reader.count
@@ -149,7 +165,10 @@ class _Parameters(Parameters):
     def has_more(self) -> bool:
         """Here alone, toulbar2 lets a line end mean something."""
         tokens = self.tokens
-        return tokens.at < len(tokens) and b"\n" not in tokens.data[tokens.starts[tokens.at - 1] : tokens.starts[tokens.at]]
+        return (
+            tokens.at < len(tokens)
+            and b"\n" not in tokens.data[tokens.starts[tokens.at - 1] : tokens.starts[tokens.at]]
+        )
 
 
 def read(source: Source, options: ReadOptions) -> Document:
@@ -157,9 +176,14 @@ def read(source: Source, options: ReadOptions) -> Document:
     name = tokens.take("the problem's name")
     count = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
     tokens.integer("the largest domain size")
-    functions, bound = tokens.integer("the number of functions"), tokens.integer("the upper bound", 0, FORBIDDEN + 1)
+    functions, bound = (
+        tokens.integer("the number of functions"),
+        tokens.integer("the upper bound", 0, FORBIDDEN + 1),
+    )
     model = CostNetwork(name, bound=int(tokens.word(tokens.at - 1)[:40]))
-    sizes = np.abs(tokens.integers(count, f"a domain size (at most {MOST_VALUES:,})", -MOST_VALUES, MOST_VALUES + 1))
+    sizes = np.abs(
+        tokens.integers(count, f"a domain size (at most {MOST_VALUES:,})", -MOST_VALUES, MOST_VALUES + 1)
+    )
     with tokens.blame(tokens.at - 1):
         for size in sizes.tolist():
             model.add_variable(None, size)
@@ -188,7 +212,9 @@ def read(source: Source, options: ReadOptions) -> Document:
     parameters = _Parameters(model, tokens, bound)
     while (status := _read_functions(reader)) == _KEYWORD:
         tokens.at = reader.at + 1
-        parameters.scope = reader.scope[reader.scope_start[reader.count] : reader.scope_start[reader.count + 1]].tolist()
+        parameters.scope = reader.scope[
+            reader.scope_start[reader.count] : reader.scope_start[reader.count + 1]
+        ].tolist()
         with tokens.blame(tokens.at):
             add_keyword_function(tokens.take("a keyword"), parameters)
         reader.at = tokens.at
@@ -198,7 +224,11 @@ def read(source: Source, options: ReadOptions) -> Document:
         raise tokens.expected(f"the end, as the first line announces {functions} functions", reader.at)
     scope_start, cost_start = reader.scope_start[: reader.count + 1], reader.cost_start[: reader.tables + 1]
     tuple_start = reader.tuple_start[: reader.tables + 1]
-    scope, costs, tuples = reader.scope[: scope_start[-1]].copy(), reader.costs[: cost_start[-1]], reader.tuples[: tuple_start[-1]]
+    scope, costs, tuples = (
+        reader.scope[: scope_start[-1]].copy(),
+        reader.costs[: cost_start[-1]],
+        reader.tuples[: tuple_start[-1]],
+    )
     table, default = reader.table[: reader.count], reader.default[: reader.tables]
     model.add_tables(Tables(scope_start, scope, table, cost_start, costs, tuple_start, tuples, default))
     return Document(source, [model])

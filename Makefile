@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/.plain
+	$(BIN)/unknot repair examples/plan.csv
+	$(BIN)/unknot solve examples/assignment.wcsp
+
+test: .venv/.test
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.bench
+	$(BIN)/python benchmarks/cost_networks.py paper closed
+	$(BIN)/python benchmarks/random_networks.py quick proofs polypus
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.plain: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[test,$*]"
+	touch $@

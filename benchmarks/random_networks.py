@@ -1,0 +1,223 @@
+"""`repair` and `check` on random networks, beside the sketches, CP-SAT, RC2 and GQR, one core each."""
+
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from common import SHARED, mean_ratio, run_benchmarks, seeds, timed_command
+
+import unknot
+from unknot.experiments.random_networks import random_network, random_timeline
+from unknot.formats.saving import write
+from unknot.verify.networks import broken_links
+
+sys.path.append(str(SHARED / "sketches"))
+SHORT = dict(zip(unknot.Network().calculus.bases, ["<", ">", "m", "mi", "o", "oi", "s", "si", "d", "di", "f", "fi", "="], strict=True))
+
+
+def _links(network):
+    return [
+        (int(link.source), int(link.target), [SHORT[name] for name in link.relations])
+        for link in network.links
+    ]
+
+
+def _sketch(network, sweeps, **options):
+    """The annealing sketch's repairs, and its time."""
+    from anneal_intervals import anneal
+
+    links = _links(network)
+    anneal(2, [(0, 1, ["<"])], 1, **options)
+    began = time.perf_counter()
+    places = anneal(len(network.nodes), links, sweeps, **options)
+    seconds = time.perf_counter() - began
+    ranks = np.unique(places, return_inverse=True)[1].reshape(-1, 2).tolist()
+    return len(broken_links(network, dict(zip(network.nodes, ranks)))), seconds
+
+
+def _cp_sat(network, limit):
+    from anneal_intervals import ZONES
+    from ortools.sat.python import cp_model
+
+    model, count = cp_model.CpModel(), len(network.nodes)
+    points = [[model.new_int_var(0, 2 * count, "") for _ in range(2)] for _ in range(count)]
+    for start, end in points:
+        model.add(start < end)
+    dropped = []
+    for i, j, names in _links(network):
+        options, (low, high) = [model.new_bool_var("") for _ in range(len(names) + 1)], points[j]
+        for option, name in zip(options, names):
+            for p, zone in zip(points[i], ZONES[name]):
+                for test in [[p < low], [p == low], [p > low, p < high], [p == high], [p > high]][zone]:
+                    model.add(test).only_enforce_if(option)
+        model.add_exactly_one(options)
+        dropped.append(options[-1])
+    model.minimize(sum(dropped))
+    solver = cp_model.CpSolver()
+    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = limit, 1
+    solver.solve(model)
+    return solver.objective_value
+
+
+def _repair(network, limit, **options):
+    return unknot.repair(network, time_limit=limit, effort=0, **options)
+
+
+def quick(options):
+    """A(30, d, 6.5) in the time of the sketch's 300 sweeps"""
+    for degree in (15, 20):
+        networks = [random_network(30, degree, 6.5, seed=seed) for seed in seeds(options, 20)]
+        theirs, times = zip(*(_sketch(network, 300) for network in networks))
+        ours = [_repair(network, limit).cost for network, limit in zip(networks, times)]
+        peer = np.mean([_cp_sat(network, 10) for network in networks[: options.cp_sat]] or np.nan)
+        print(
+            f"d = {degree}, the first {options.cp_sat}: CP-SAT at 10 s {peer:.2f}, unknot {np.mean(ours[: options.cp_sat]):.2f}"
+        )
+        yield (
+            f"d = {degree}: {np.mean(ours):.2f} repairs, and the sketch {np.mean(theirs):.2f}, in {np.mean(times):.3f} s",
+            sum(ours) <= sum(theirs),
+        )
+
+
+def quality(options):
+    """A(30, d, 6.5) in a tenth of the time of the sketch's best of four 9,000-sweep runs"""
+    for degree in (11, 15, 20):
+        ours = theirs = 0
+        for seed in seeds(options, 5):
+            network = random_network(30, degree, 6.5, seed=seed)
+            costs, times = zip(*(_sketch(network, 9000, seed=run) for run in range(4)))
+            ours, theirs = ours + _repair(network, sum(times) / 10).cost, theirs + min(costs)
+        yield f"d = {degree}: {ours} repairs in all, and the sketch {theirs}", ours <= theirs
+
+
+def proofs(options):
+    """proofs on A(30, 11, 6.5) beside RC2 on the MaxSAT sketch, whose encoding time is left out"""
+    from end_point_maxsat import encode
+    from pysat.examples.rc2 import RC2
+
+    theirs, ours, agree = [], [], True
+    for seed in seeds(options, 15):
+        network = random_network(30, 11, 6.5, seed=seed)
+        with RC2(encode(_links(network))) as rc2:
+            began = time.perf_counter()
+            rc2.compute()
+            theirs.append(time.perf_counter() - began)
+            result = _repair(network, 120)
+            agree &= (result.status, result.cost) == ("optimal", rc2.cost)
+        ours.append(result.seconds)
+    yield "RC2's optimum, proven, on all", agree
+    yield (
+        f"{mean_ratio(theirs, ours):.1f} times faster; RC2 took {min(theirs):.2f} to {max(theirs):.1f} s (bar: 2)",
+        mean_ratio(theirs, ours) >= 2,
+    )
+
+
+def frontier(options):
+    """how many of d = 12 and 13 close in 60 s"""
+    for degree in (12, 13):
+        results = [_repair(random_network(30, degree, 6.5, seed=seed), 60) for seed in seeds(options, 5)]
+        closed = [f"{result.seconds:.1f}" for result in results if result.status == "optimal"]
+        print(f"d = {degree}: {len(closed)} of {len(results)}, in {', '.join(closed)} s", flush=True)
+    return []
+
+
+def polypus(options):
+    """POLYPUS (UCB1, W, 7 epochs) at d = 15, and the default in the same time"""
+    networks = [random_network(30, 15, 6.5, seed=seed) for seed in seeds(options, 20)]
+    published = [_repair(network, 60, method="polypus") for network in networks]
+    ours = np.mean([_repair(network, run.seconds).cost for network, run in zip(networks, published)])
+    theirs, seconds = np.mean([run.cost for run in published]), np.mean([run.seconds for run in published])
+    yield f"{seconds:.3f} s a network (bar: 0.3)", seconds <= 0.3
+    yield (
+        f"{theirs:.2f} repairs, and the default {ours:.2f}: {1 - ours / theirs:.0%} fewer (bar: 25%)",
+        ours <= 0.75 * theirs,
+    )
+
+
+def _gqr(options, path, calculus, limit=30):
+    """GQR's verdict and its time, less what it takes on a network of one link."""
+    command = (options.gqr.resolve(), "consistency", "-C", calculus, "-c", "horn")
+    (tiny := path.with_name("tiny.csp")).write_text(
+        f"1 #tiny\n0 1 ( {'<' if calculus == 'allen' else 'DC'} )\n.\n"
+    )
+    start_up = min(timed_command(*command, tiny, cwd=options.gqr_data)[1] for _ in range(3))
+    try:
+        done, seconds = timed_command(*command, path, cwd=options.gqr_data, timeout=limit)
+    except subprocess.TimeoutExpired:
+        return None, limit
+    return re.search(r"^#.*: ([01])$", done.stdout, re.MULTILINE)[1] == "1", seconds - start_up
+
+
+def consistency(options):
+    """`check` beside GQR, where GQR needs 10 ms or more; a timeout counts as 30 s"""
+    if options.gqr is None:
+        print("skipped: give --gqr BINARY and --gqr-data FOLDER")
+        return
+    families = {
+        "Allen, n = 70 to 150": [
+            random_network(n, 10.5, 6.5, seed=s) for n in (70, 100, 125, 150) for s in seeds(options, 6)
+        ],
+        "RCC8, n = 150": [_hard_rcc8(150, s) for s in seeds(options, 8)],
+        "timelines of 1,000 nodes": [random_timeline(1000, 10, 6.5, seed=s)[0] for s in seeds(options, 3)],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, networks in families.items():
+            runs, agree = [], True
+            for network in networks:
+                write(network, path := Path(folder) / "network.csp")
+                verdict, seconds = _gqr(options, path, network.calculus.name)
+                result = unknot.check(network, conflicts=0)
+                agree &= verdict is None or result.status in (
+                    "unknown",
+                    "consistent" if verdict else "inconsistent",
+                )
+                if seconds >= 0.01:
+                    runs.append(
+                        (
+                            seconds,
+                            result.seconds,
+                            unknot.check(network).seconds
+                            if result.status == "inconsistent"
+                            else result.seconds,
+                        )
+                    )
+            theirs, ours, explained = zip(*runs)
+            yield f"{name}: the same verdicts", agree
+            late = f"{sum(t >= 30 for t in theirs)} and {sum(t >= 30 for t in ours)} timeouts"
+            text = f"{mean_ratio(theirs, ours):.1f} times faster on {len(runs)}, or {mean_ratio(theirs, explained):.1f} with conflicts; {late}"
+            yield f"{name}: {text} (bar: 2)", mean_ratio(theirs, ours) >= 2
+
+
+def _hard_rcc8(nodes, seed):
+    """Renz and Nebel's H(n, d, l): only labels outside the Horn class, near the threshold."""
+    network, chance = random_network(nodes, 14, 4, "rcc8", seed), np.random.default_rng(seed)
+    hard = np.flatnonzero(~network.calculus.tractable)
+    return network.relabelled(dict(enumerate(chance.choice(hard, len(network)).tolist())))
+
+
+def scale(options):
+    """timelines with 5% of their links corrupted"""
+    network, _ = random_timeline(10_000, corrupted=0.05, seed=options.seed)
+    theirs, seconds = _sketch(network, 200, hot=0.55)
+    result = _repair(network, seconds / 5)
+    text = f"10,000 intervals: {result.cost} repairs and a bound of {result.lower_bound} in {result.seconds:.2f} s"
+    yield f"{text}; the sketch {theirs} in {seconds:.1f} s", result.cost <= theirs and result.lower_bound > 0
+
+
+def _add_options(parser):
+    parser.add_argument(
+        "--cp-sat", type=int, default=3, metavar="N", help="networks of each degree that CP-SAT runs on"
+    )
+    parser.add_argument("--gqr", type=Path, metavar="BINARY")
+    parser.add_argument(
+        "--gqr-data", type=Path, metavar="FOLDER", help="the folder that holds GQR's data folder"
+    )
+
+
+if __name__ == "__main__":
+    sections = (quick, quality, proofs, frontier, polypus, consistency, scale)
+    run_benchmarks({section.__name__: section for section in sections}, _add_options)

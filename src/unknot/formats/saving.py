@@ -1,0 +1,43 @@
+"""Writing problems in the format that a path names."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from unknot.core.costs import Units
+from unknot.core.errors import InputError
+from unknot.formats.costs.writing import write_cfn, write_wcsp
+from unknot.formats.networks import gqr, table
+from unknot.formats.output import refuse_overwriting, write_file
+from unknot.formats.source import uncompressed_name
+from unknot.qualitative.network import Network
+from unknot.weighted.model import CostNetwork
+
+
+def encode(problems: Sequence[Any], suffix: str, rescale: bool = False) -> tuple[bytes, Units]:
+    """The bytes of a file, and how its costs read in the problem's own units."""
+    if problems and all(isinstance(problem, Network) for problem in problems):
+        if suffix not in (".csp", ".csv", ".tsv"):
+            raise InputError("a network can be written as .csv, .tsv or .csp")
+        return gqr.write(problems) if suffix == ".csp" else table.write(
+            problems, ",\t"[suffix == ".tsv"]
+        ), Units()
+    if len(problems) != 1 or not isinstance(problems[0], CostNetwork) or suffix not in (".wcsp", ".cfn"):
+        raise InputError("a cost network can be written as .wcsp or .cfn, one to a file")
+    return write_wcsp(problems[0], rescale) if suffix == ".wcsp" else (write_cfn(problems[0]), Units())
+
+
+def write(problems: Any, path: str | os.PathLike[str], *, rescale: bool = False) -> Units:
+    """Write a cost network, a network or a list of networks. Refuse where meaning would be lost.
+
+    With `rescale`, .wcsp takes any costs, shifted and scaled. The result's `show` turns them back.
+    """
+    listed = problems if isinstance(problems, Sequence) else [problems]
+    try:
+        data, units = encode(listed, uncompressed_name(path).suffix.lower(), rescale)
+    except InputError as error:
+        raise InputError(error.cause, os.fspath(path)) from None
+    refuse_overwriting([Path(path)], [problem.file for problem in listed if problem.file])
+    write_file(path, data)
+    return units

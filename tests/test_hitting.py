@@ -1,0 +1,36 @@
+from itertools import product
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from unknot.core.arrays import offsets
+from unknot.core.clock import finish
+from unknot.ihs.hitting import Cores
+from unknot.ihs.oracle import Levels
+
+
+@settings(max_examples=150)
+@given(seed=st.integers(0, 10**6), base=st.sampled_from([0, 10**6, 10**16]))
+def test_hitting_vectors_and_their_bounds_are_exact(seed, base):
+    chance = np.random.default_rng(seed)
+    counts = chance.integers(2, 4, 8)
+    costs = np.concatenate([np.cumsum([0, *(base + chance.integers(1, 50, count - 1))]) for count in counts])
+    levels = Levels(offsets(counts), costs)
+    cores, vectors = Cores(levels), np.array(list(product(*map(range, levels.bottom, levels.top + 1))))
+    for _ in range(5):
+        named = [np.sort(chance.choice(8, chance.integers(1, 5), replace=False)) for _ in range(4)]
+        new = [chance.integers(levels.bottom[some] + 1, levels.top[some] + 1) for some in named]
+        cores.add(new)
+        for some, core in zip(named, new):
+            vectors = vectors[(vectors[:, some] >= core).any(axis=1)]
+        least, bounds = int(costs[vectors].sum(axis=1).min()), []
+        cheapest, some = (
+            finish(cores.cheapest(2**61, bounds.append)),
+            finish(cores.below(least + 1, bounds.append)),
+        )
+        assert levels.total(cheapest) == levels.total(some) == max(bounds) == least
+        assert finish(cores.below(least, bounds.append)) is None
+        assert all(
+            (vectors == vector).all(axis=1).any() for vector in (cheapest, some, finish(cores.greedy()))
+        )
