@@ -39,9 +39,8 @@ def _random(names, options, count, limit):
                     result.cost == _cost(model, peer) or not peer["proven"]
                 )
                 runs.append((peer["seconds"], result.seconds))
-            print(
-                f"{name:26} toulbar2 {sum(a for a, _ in runs) / len(runs):8.4f} s  {mean_ratio(*zip(*runs)):6.1f} times"
-            )
+            usual = sum(a for a, _ in runs) / len(runs)
+            print(f"{name:26} toulbar2 {usual:8.4f} s  {mean_ratio(*zip(*runs)):6.1f} times", flush=True)
             theirs += [a for a, _ in runs if a >= 0.01]
             ours += [b for a, b in runs if a >= 0.01]
     yield "the same optimum, proven, on all", agree
@@ -88,7 +87,8 @@ def closed(options):
         agree &= result.status == "optimal" and exact_cost(model, result.values) <= _cost(model, peer)
         theirs.append(peer["seconds"])
         ours.append(result.seconds)
-        times = f"solver {peer['seconds']:.4f} / {result.seconds:.4f} s, command {peer['whole']:.2f} / {whole:.2f} s"
+        times = f"solver {peer['seconds']:.4f} / {result.seconds:.4f} s, "
+        times += f"command {peer['whole']:.2f} / {whole:.2f} s"
         print(f"{path.name:24} toulbar2 / unknot: {times}{_variants(model, path, options)}", flush=True)
     ratio, worst = (
         mean_ratio(theirs, ours, 0.01),
@@ -108,10 +108,8 @@ def unproven(options):
         as_good &= exact_cost(model, result.values) <= peer
         proven += result.status == "optimal"
         ours = f"{result.cost}, bound {result.bound}, {result.seconds:.2f} s"
-        print(
-            f"{path.name:24} toulbar2 {model.packed().units.show(peer)}  unknot {ours}{_variants(model, path, options)}",
-            flush=True,
-        )
+        ours += _variants(model, path, options)
+        print(f"{path.name:24} toulbar2 {model.packed().units.show(peer)}  unknot {ours}", flush=True)
     yield "a cost at least as good on each", as_good
     yield f"{proven} proven (bar: 2)", proven >= 2
 

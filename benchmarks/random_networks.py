@@ -16,7 +16,13 @@ from unknot.formats.saving import write
 from unknot.verify.networks import broken_links
 
 sys.path.append(str(SHARED / "sketches"))
-SHORT = dict(zip(unknot.Network().calculus.bases, ["<", ">", "m", "mi", "o", "oi", "s", "si", "d", "di", "f", "fi", "="], strict=True))
+SHORT = dict(
+    zip(
+        unknot.Network().calculus.bases,
+        ["<", ">", "m", "mi", "o", "oi", "s", "si", "d", "di", "f", "fi", "="],
+        strict=True,
+    )
+)
 
 
 def _links(network):
@@ -73,14 +79,13 @@ def quick(options):
         networks = [random_network(30, degree, 6.5, seed=seed) for seed in seeds(options, 20)]
         theirs, times = zip(*(_sketch(network, 300) for network in networks))
         ours = [_repair(network, limit).cost for network, limit in zip(networks, times)]
-        peer = np.mean([_cp_sat(network, 10) for network in networks[: options.cp_sat]] or np.nan)
-        print(
-            f"d = {degree}, the first {options.cp_sat}: CP-SAT at 10 s {peer:.2f}, unknot {np.mean(ours[: options.cp_sat]):.2f}"
-        )
-        yield (
-            f"d = {degree}: {np.mean(ours):.2f} repairs, and the sketch {np.mean(theirs):.2f}, in {np.mean(times):.3f} s",
-            sum(ours) <= sum(theirs),
-        )
+        if some := options.cp_sat:
+            peer = np.mean([_cp_sat(network, 10) for network in networks[:some]])
+            print(
+                f"d = {degree}, the first {some}: CP-SAT {peer:.2f} at 10 s, unknot {np.mean(ours[:some]):.2f}"
+            )
+        text = f"{np.mean(ours):.2f} repairs, and the sketch {np.mean(theirs):.2f}, in {np.mean(times):.3f} s"
+        yield f"d = {degree}: {text}", sum(ours) <= sum(theirs)
 
 
 def quality(options):
@@ -110,10 +115,8 @@ def proofs(options):
             agree &= (result.status, result.cost) == ("optimal", rc2.cost)
         ours.append(result.seconds)
     yield "RC2's optimum, proven, on all", agree
-    yield (
-        f"{mean_ratio(theirs, ours):.1f} times faster; RC2 took {min(theirs):.2f} to {max(theirs):.1f} s (bar: 2)",
-        mean_ratio(theirs, ours) >= 2,
-    )
+    ratio = mean_ratio(theirs, ours)
+    yield f"{ratio:.1f} times faster; RC2 took {min(theirs):.2f} to {max(theirs):.1f} s (bar: 2)", ratio >= 2
 
 
 def frontier(options):
@@ -188,7 +191,8 @@ def consistency(options):
             theirs, ours, explained = zip(*runs)
             yield f"{name}: the same verdicts", agree
             late = f"{sum(t >= 30 for t in theirs)} and {sum(t >= 30 for t in ours)} timeouts"
-            text = f"{mean_ratio(theirs, ours):.1f} times faster on {len(runs)}, or {mean_ratio(theirs, explained):.1f} with conflicts; {late}"
+            text = f"{mean_ratio(theirs, ours):.1f} times faster on {len(runs)}, "
+            text += f"or {mean_ratio(theirs, explained):.1f} with conflicts; {late}"
             yield f"{name}: {text} (bar: 2)", mean_ratio(theirs, ours) >= 2
 
 
@@ -204,7 +208,8 @@ def scale(options):
     network, _ = random_timeline(10_000, corrupted=0.05, seed=options.seed)
     theirs, seconds = _sketch(network, 200, hot=0.55)
     result = _repair(network, seconds / 5)
-    text = f"10,000 intervals: {result.cost} repairs and a bound of {result.lower_bound} in {result.seconds:.2f} s"
+    text = f"10,000 intervals: {result.cost} repairs and a bound of {result.lower_bound}"
+    text += f" in {result.seconds:.2f} s"
     yield f"{text}; the sketch {theirs} in {seconds:.1f} s", result.cost <= theirs and result.lower_bound > 0
 
 

@@ -60,7 +60,7 @@ def test_tables_hold_exactly_the_triples_that_real_things_show(name):
     assert (base.diagonal() == calculus.identity).all()
 
 
-@pytest.mark.parametrize(("name", "size"), zip(BUILT_IN, (868, 8, 148, 28, 142)))
+@pytest.mark.parametrize(("name", "size"), list(zip(BUILT_IN, (868, 8, 148, 28, 142))))
 def test_tractable_classes_have_the_published_size_and_are_closed(name, size):
     calculus = built_in(name)
     relations, bases = np.flatnonzero(calculus.tractable), np.arange(len(calculus.bases))

@@ -64,7 +64,7 @@ def test_the_contextual_bandit_learns_which_arm_suits_which_context():
 
 def test_the_reward_of_hitting_sets():
     levels = Levels(np.array([0, 3, 5]), np.array([0, 2, 7, 0, 4]))
-    # h = (2, 0). The core "the first at 7" is the vector (2, 4); "the first at 7 or the second at 4" is h itself.
+    # h = (2, 0). The core "the first at 7" is the vector (2, 4), and "that or the second at 4" is h.
     assert reward_of(levels, np.array([1, 3]), [np.array([2]), np.array([2, 4])]) == 2 + (6 - 2) + (2 - 2)
 
 

@@ -101,7 +101,11 @@ def solve(
     if start is not None:
         _begin_with(run, model, start)
     history = History(run.units, run.ceiling, on_progress)
-    clock.on_pause = note = lambda: history.note(clock.seconds, run.best.upper, run.best.lower)
+
+    def note() -> None:
+        history.note(clock.seconds, run.best.upper, run.best.lower)
+
+    clock.on_pause = note
     clock.attempt(run.run(method, options))
     best, clock.on_pause = run.values(), None
     note()

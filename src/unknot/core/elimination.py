@@ -7,7 +7,7 @@ import numpy as np
 from unknot.core.arrays import Array, zeros
 from unknot.core.chance import Chance, below, chance_from
 from unknot.core.clock import SLICE, Task
-from unknot.core.jit import helper, inline, kernel
+from unknot.core.jit import helper, inline, kernel, signed
 from unknot.core.state import State
 
 _DONE, _PAUSED, _FULL = range(3)
@@ -86,7 +86,7 @@ def _rank(graph: _Graph, vertex: int) -> None:
     if graph.by_fill and score > _MOST_COUNTED:
         score = min(score * score, 2**24)
     elif graph.by_fill and not graph.gone[vertex]:
-        count, score = _list_neighbours(graph, vertex, graph.around, np.int64(0)), 0
+        count, score = _list_neighbours(graph, vertex, graph.around, signed(0)), 0
         for i in range(count):
             for j in range(i):
                 score += graph.table[_slot(graph, graph.around[i], graph.around[j])[0]] == 0

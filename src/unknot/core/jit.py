@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
 
@@ -20,6 +21,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 _ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from unknot\.([\w.]+) import", re.MULTILINE)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Casts for kernels. `signed` spares a helper from being compiled again for a literal or a narrower type,
+# and an `unsigned` index is not checked for being negative.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 log = logging.getLogger("unknot.compile")
 

@@ -53,7 +53,7 @@ def _kind(annotation: Any, value: Any) -> Any:
         return types.float64
     if annotation is Constant:
         return types.literal(int(value))
-    return value._numba_type_ if isinstance(value, State) else (value.dtype, value.ndim)
+    return vars(value)["_numba_type_"] if isinstance(value, State) else (value.dtype, value.ndim)
 
 
 @dataclass_transform(kw_only_default=True)
@@ -107,7 +107,7 @@ class State:
 
 
 # Set here, so that type checkers still report a misspelt field.
-State.__setattr__ = State._replace  # type: ignore[method-assign]
+State.__setattr__ = State._replace  # type: ignore[assignment, method-assign]
 State.__getattr__ = State._read  # type: ignore[attr-defined]
 
 

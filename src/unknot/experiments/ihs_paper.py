@@ -35,7 +35,8 @@ SHRUNK_CLASSES = (
 PUBLISHED = (
     (238, 485, 614, 438), (17, 40, 53, 35), (875, 2309, 3219, 1440), (772, 2050, 3004, 862),
     (144, 1560, 3436, 566), (38, 581, 1664, 104), (20, 570, 1980, 171), (1778, 2814, 3600, 2802),
-    (16, 521, 1712, 41), (37, 1282, 3265, 301), (2045, 3014, 3600, 2391), (284, 2109, 3471, 1555), (2, 33, 138, 4),
+    (16, 521, 1712, 41),
+    (37, 1282, 3265, 301), (2045, 3014, 3600, 2391), (284, 2109, 3471, 1555), (2, 33, 138, 4),
 )  # fmt: skip
 METHODS: dict[str, dict[str, Any]] = {
     arm: {"method": "ihs", "preset": "paper", "arms": arm} for arm in PAPER_ARMS
@@ -127,7 +128,8 @@ class Study:
             if self._classes == PAPER_CLASSES
             else " These classes are shrunk; the paper's figures are for its full ones."
         )
-        return f"Mean seconds; a timeout counts as the limit of {self._limit:g} s.{shrunk}\n\n{table(rows)}\n\nIn geometric mean:\n{ratios}\n"
+        heading = f"Mean seconds; a timeout counts as the limit of {self._limit:g} s.{shrunk}"
+        return f"{heading}\n\n{table(rows)}\n\nIn geometric mean:\n{ratios}\n"
 
     def _wheel(self, name: str) -> tuple[list[float], list[list[float]]]:
         """Run the paper's bandit once more, and note its probabilities after each round."""

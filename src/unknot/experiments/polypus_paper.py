@@ -125,12 +125,13 @@ class Study:
                 for item in (0, 1)
             )
             paired.append([
-                str(degree), estimate(repairs), _finding(repairs, "POLYPUS needs fewer", "GREEDUS needs fewer"),
+                str(degree),
+                estimate(repairs), _finding(repairs, "POLYPUS needs fewer", "GREEDUS needs fewer"),
                 estimate(seconds, 3), _finding(seconds, "POLYPUS is faster", "GREEDUS is faster"),
             ])  # fmt: skip
         return (
-            f"Mean repairs on {self._count} networks of A(30, d, 6.5), with 95% confidence intervals; {EPOCHS} epochs.\n"
-            f"The default has the time that {_HEADLINE} took, and RC2 has {self._limit:g} s.\n"
+            f"Mean repairs on {self._count} networks of A(30, d, 6.5), with 95% confidence intervals.\n"
+            f"{EPOCHS} epochs. The default has the time that {_HEADLINE} took, and RC2 has {self._limit:g} s.\n"
             f"The paper used other networks and another machine.\n\n{table(rows)}\n\n"
             f"The paper's hypotheses: {_HEADLINE} less GREEDUS, on the same networks.\n\n{table(paired)}\n"
         )

@@ -43,8 +43,8 @@ def _with_tables(
         model.add_variable(None, domain)
     costs = np.zeros((len(pairs), domain * domain), np.int64)
     costs[:, :tuples] = chance.integers(1, weights + 1, (len(pairs), tuples))
-    costs = chance.permuted(costs, axis=1).ravel()
-    model.add_tables(Tables.dense(2 * each, pairs.ravel(), each[:-1], domain * domain * each, costs))
+    cells = chance.permuted(costs, axis=1).ravel()
+    model.add_tables(Tables.dense(2 * each, pairs.ravel(), each[:-1], domain * domain * each, cells))
     return model
 
 
@@ -60,7 +60,7 @@ def uniform(
 def scale_free(
     attachments: int, variables: int, domain: int, tuples: int, weights: int, seed: int = 0
 ) -> CostNetwork:
-    """Barabási and Albert's model: from a star, each new variable joins `attachments` others by their degree."""
+    """Barabási and Albert's model: from a star, each new variable joins others by their degree."""
     if not 1 <= attachments < variables:
         raise InputError("a new variable must join at least 1 other, and fewer than there are")
     chance = np.random.default_rng(seed)

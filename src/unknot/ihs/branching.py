@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, owners, zeros
-from unknot.core.jit import helper, kernel
+from unknot.core.jit import helper, kernel, signed
 from unknot.core.state import State
 
 ENDED, PAUSED = range(2)
@@ -108,7 +108,7 @@ def _complete(search: Branching) -> None:
         search.hits[core] = 0
     for component in range(len(trial)):
         trial[component] = min(max(search.choice[component], search.low[component]), search.high[component])
-        _count_hits(search, search.start[component], trial[component], np.int64(1))
+        _count_hits(search, search.start[component], trial[component], signed(1))
     for core in range(len(search.hits) - 1, -1, -1):
         if search.hits[core]:
             continue
@@ -122,7 +122,7 @@ def _complete(search: Branching) -> None:
             search.work += search.level_start[level + 1] - search.level_start[now + 1]
             if (cost[level] - cost[now]) / worth < least:
                 pick, least = level, (cost[level] - cost[now]) / worth
-        _count_hits(search, trial[search.component[pick]] + 1, pick, np.int64(1))
+        _count_hits(search, trial[search.component[pick]] + 1, pick, signed(1))
         trial[search.component[pick]] = pick
     total = 0
     for component in range(len(trial)):
@@ -132,7 +132,7 @@ def _complete(search: Branching) -> None:
                 needed |= search.hits[search.level_cores[at]] == 1
             if needed:
                 break
-            _count_hits(search, level, level, np.int64(-1))
+            _count_hits(search, level, level, signed(-1))
             trial[component] -= 1
         total += cost[trial[component]]
     search.work += len(search.core_levels) + 5 * len(trial)
@@ -169,7 +169,7 @@ def _gather(search: Branching) -> bool:
             if left == 0:
                 return False
             if left == 1 and not hit:
-                level = np.int64(search.live_levels[size - 1])
+                level = signed(search.live_levels[size - 1])
                 _restrict(search, search.component[level], level, search.high[search.component[level]])
                 forced = hit = True
             if hit:
@@ -193,7 +193,7 @@ def _gather(search: Branching) -> bool:
 
 @helper
 def _relax(search: Branching) -> float:
-    """Let each component choose its level at the multipliers' prices. Return a bound on the cost above `low`."""
+    """Let each component choose its level at the multipliers' prices. Bound the cost above `low`."""
     gain, cost = search.gain, search.cost
     for at in range(search.frees):
         for level in range(search.low[search.free[at]], search.high[search.free[at]] + 1):
@@ -231,7 +231,7 @@ def _step(search: Branching, shortfall: float) -> None:
     for at in range(search.frees):
         component = search.free[at]
         if search.choice[component] > search.low[component]:
-            _count_hits(search, search.low[component] + 1, search.choice[component], np.int64(1))
+            _count_hits(search, search.low[component] + 1, search.choice[component], signed(1))
     norm = 1e-9
     for at in range(search.open):
         core = search.cores[at]
@@ -273,7 +273,7 @@ def _branch(search: Branching) -> None:
     for at in range(search.open):
         size = search.live_start[at + 1] - search.live_start[at]
         for k in range(search.live_start[at], search.live_start[at + 1]):
-            level = np.int64(search.live_levels[k])
+            level = signed(search.live_levels[k])
             search.gain[level] += search.multiplier[search.cores[at]] + 0.01 / size
             merit = search.gain[level] * (search.usage[level] + 0.02) * (1.5 - search.usage[level])
             if merit > most:

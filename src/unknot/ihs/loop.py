@@ -24,7 +24,7 @@ from unknot.ihs.oracle import Core, Levels, Oracle
 PAPER_ARMS = ("A1", "A2", "B1", "B2", "C1", "C2", "D1", "D2")
 # The first letter finds the vector: A cheapest, B greedy, C below the upper bound, D below the midpoint,
 # E cheapest, but only once greedy ones stop finding cores.
-# The digit grows its core: 1 maximal, 2 until a component cannot rise, 3 maximal, and go on to disjoint cores.
+# The digit grows its core: 1 maximal, 2 until a component cannot rise, 3 maximal, then more, disjoint cores.
 ARMS = tuple(letter + digit for letter in "ABCDE" for digit in "123")
 
 
@@ -53,7 +53,7 @@ class _Loop:
     def __init__(self, oracle: Oracle, best: Incumbent[Any]) -> None:
         self.oracle, self.best, self.levels = oracle, best, oracle.levels
         self.cores = Cores(oracle.levels)
-        self.vector = oracle.levels.bottom
+        self.vector: Array = oracle.levels.bottom
         self.greedy_failed = False
         self.reward = 0.0
         self.spent = self.bounded_at = 0

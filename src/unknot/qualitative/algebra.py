@@ -22,7 +22,7 @@ class Algebra(State):
     universal: Array  # [plane]
     converse: Array  # [plane, mask]
     weight: Array  # [plane, mask]: how permissive the mask is
-    # int16[plane, nibble, its value, result plane, right-hand base]: compositions, four left-hand bases at a time
+    # int16[plane, nibble, its value, result plane, right-hand base]: compositions, four bases at a time
     composition: Array
     hull: Array  # [mask]: the least tractable relation around it, or nothing where no class is known
     best_part: Array  # [mask]: the most permissive tractable relation inside it, likewise

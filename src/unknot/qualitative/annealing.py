@@ -211,7 +211,7 @@ def _zone_bits(calculus: Calculus) -> Array:
     zone = (calculus.signs + 1).sum(axis=2)
     if zone.shape[1] == 2:
         return np.asarray(1 << 5 * zone[:, 0] + zone[:, 1])
-    return np.array([31, 31 << 5, 2**25 - 2**10])[zone[:, 0]]
+    return np.asarray(np.take([31, 31 << 5, 2**25 - 2**10], zone[:, 0]))
 
 
 def _spread_out(state: _Annealer, order: Array) -> None:

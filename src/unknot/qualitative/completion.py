@@ -40,7 +40,7 @@ class Completion(State):
         tail, head = self.place[source], self.place[target]
         tiles = len(self.place) // TILE + 1
         rows = np.searchsorted(owners(self.row_start) * tiles + self.row_tile, tail * tiles + head // TILE)
-        return self.arc[rows * TILE + head % TILE].astype(np.int64)
+        return np.asarray(self.arc[rows * TILE + head % TILE], np.int64)
 
     def pairs(self) -> tuple[Array, Array]:
         """The two nodes of each edge."""

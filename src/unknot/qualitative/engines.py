@@ -81,7 +81,7 @@ def _auto(block: Block) -> Task[None]:
     """Hitting sets suit tractable links, whose conflicts are short; counting suits disjunctions."""
     problem, best, tractable = block.problem, block.best, block.problem.calculus.tractable
     is_easy = tractable is not None and tractable[problem.label[:, 0]].mean() > 0.9
-    usual = problem.ceiling / max(1, np.count_nonzero(problem.weight))
+    usual = problem.ceiling / max(1, int(np.count_nonzero(problem.weight)))
 
     def counting_share() -> float:
         # Each unit of bound costs a few times the last, so a wide gap will not close.

@@ -5,10 +5,8 @@ supported the values in question. The result is a first-UIP clause or, where the
 the assumptions alone, the links among them that it needs.
 """
 
-import numpy as np
-
 from unknot.core.arrays import Array
-from unknot.core.jit import helper, inline
+from unknot.core.jit import helper, inline, signed
 from unknot.core.state import State
 from unknot.core.vectors import bits, filled
 from unknot.qualitative.algebra import PLANE, composed
@@ -182,7 +180,7 @@ def analyse(store: Store, analysis: Analysis) -> int:
     emptied = trail[conflict, VARIABLE]
     is_edge = emptied < store.selectors
     for plane in range(planes if is_edge else 1):
-        _blame(store, analysis, emptied - emptied % planes + plane if is_edge else emptied, np.int64(0xFFFF))
+        _blame(store, analysis, emptied - emptied % planes + plane if is_edge else emptied, signed(0xFFFF))
     level = -1
     for entry in range(conflict, -1, -1):
         if trail[entry, NEEDED]:

@@ -6,6 +6,7 @@ it satisfies every convex link. Both take time linear in the links, and need no 
 """
 
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,7 @@ Timeline = Array
 
 @lru_cache(maxsize=4)
 def implied_order(calculus: Calculus) -> Array:
-    """int8[relation, side, p, q]: 1 if point p of that side's node is at or after the other's q, 2 if after."""
+    """int8[relation, side, p, q]: 1 if that side's point p is at or after the other's q, 2 if after."""
     assert calculus.signs is not None
     signs = np.stack((calculus.signs, -calculus.signs.swapaxes(1, 2)), axis=1).astype(np.int8)
     least = np.ones((1, *signs.shape[1:]), np.int8)
@@ -104,7 +105,7 @@ def _rank_points(order: _Order) -> bool:
 
 @helper
 def _shortest_cycle(order: _Order, origin: int, most_links: int) -> int:
-    """Search breadth first for a way to the other end of a strict arc into `origin`. Return that arc or -1."""
+    """Search breadth first for the other end of a strict arc into `origin`. Return that arc or -1."""
     reached, closes, closing, entry, queue = (
         order.scratch[0], order.scratch[1], order.scratch[2], order.scratch[3], order.scratch[4]
     )  # fmt: skip
@@ -137,7 +138,7 @@ def _shortest_cycle(order: _Order, origin: int, most_links: int) -> int:
 
 @kernel
 def _collect_cycles(order: _Order, most_links: int, budget: int) -> bool:
-    """Record cycles, and take each one's lightest weight from all its links. Return whether the pass ended."""
+    """Record cycles, and take each one's lightest weight from its links. Return whether the pass ended."""
     intrinsic = len(order.left) - 1
     while order.cursor < len(order.rank):
         if order.work > budget or order.cycle_start[order.cycles] + len(order.rank) > len(order.cycle_links):
@@ -218,7 +219,7 @@ class PointOrder:
                 order.cycles = 0
                 ended = _collect_cycles(order, most_links, SLICE)
                 start = order.cycle_start[: order.cycles + 1].tolist()
-                found += [np.unique(order.cycle_links[a:b]) for a, b in zip(start, start[1:])]
+                found += [np.unique(order.cycle_links[a:b]) for a, b in pairwise(start)]
                 yield self._spent() + 3000 * order.cycles
             most_links += 1 + most_links // 3
         yield self._spent()

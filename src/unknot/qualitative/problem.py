@@ -56,8 +56,7 @@ class Problem:
         return to_planes([1 << self.calculus.identity], self.calculus).repeat(len(self), axis=0)
 
     def broken(self, refinement: Refinement) -> Array:
-        dropped: Array = (refinement & ~self.label).any(axis=1)
-        return dropped
+        return np.asarray((refinement & ~self.label).any(axis=1))
 
     def cost(self, refinement: Refinement) -> int:
         broken = self.broken(refinement)

@@ -10,7 +10,7 @@ from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.chance import Chance, below, chance_from, exponential
 from unknot.core.clock import SLICE, Task
 from unknot.core.incumbent import Incumbent
-from unknot.core.jit import helper, inline, kernel
+from unknot.core.jit import helper, inline, kernel, signed
 from unknot.core.state import Constant, State
 from unknot.core.vectors import count_bits, first_bit
 from unknot.qualitative.algebra import PLANE, converse_of, to_planes
@@ -102,7 +102,7 @@ def _move(state: _Scenario, node: int) -> None:
     for k in range(len(state.row)):
         other = (k + shift) % len(state.row)
         if other != node and state.row[other] < 0:
-            base = _choose(state, node, other, np.int64(-1), loyal > 0)
+            base = _choose(state, node, other, signed(-1), loyal > 0)
             if base < 0:
                 return
             _relate(state, other, base)

@@ -230,7 +230,7 @@ class Solver:
         recall_root(store)
 
     def _forget(self, more_clauses: int = 0, more_literals: int = 0) -> None:
-        """Keep the better half of the learnt clauses and all that are reasons, and make a little more room."""
+        """Keep the better half of the learnt clauses and all that are reasons, and make more room."""
         store, clauses = self._store, self._store.clauses
         count, trail = clauses.count, store.trail[: store.size]
         lengths = np.diff(clauses.start[: count + 1])

@@ -29,11 +29,8 @@ def describe_solution(result: SolveResult) -> str:
         Status.INFEASIBLE: "infeasible",
         Status.UNKNOWN: f"unknown: no solution found in time, {bound}",
     }[result.status]
-    lines = [
-        printable(
-            f"{result.file or result.name}: {verdict} ({result.seconds:.3f} s{', interrupted' * result.interrupted})"
-        )
-    ]
+    took = f"{result.seconds:.3f} s" + ", interrupted" * result.interrupted
+    lines = [printable(f"{result.file or result.name}: {verdict} ({took})")]
     lines += _assignment(dict(result.solution or {}), "  ")
     for rank, other in enumerate(result.runners_up, 2):
         lines += [f"  number {rank}, {amount} {other.cost}", *_assignment(dict(other.solution), "    ")]

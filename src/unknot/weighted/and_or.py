@@ -12,7 +12,7 @@ from unknot.core.clock import SLICE, Task, within
 from unknot.core.costs import FORBIDDEN
 from unknot.core.elimination import Elimination, eliminate
 from unknot.core.incumbent import Incumbent
-from unknot.core.jit import helper, inline, kernel
+from unknot.core.jit import helper, inline, kernel, unsigned
 from unknot.core.state import State
 from unknot.weighted.buckets import BucketPlan, Buckets
 from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate, plus
@@ -58,7 +58,7 @@ def _add_costs(search: _Search, function: int, node: int, into: Array, first: in
     problem, variable = search.problem, search.variable[node]
     cell, stride = 0, 0
     for at in range(problem.scope_start[function], problem.scope_start[function + 1]):
-        other = np.uint64(problem.scope[at])
+        other = unsigned(problem.scope[at])
         is_own = problem.scope[at] == variable
         cell = cell * problem.size[other] + (0 if is_own else search.values[other])
         stride = stride * problem.size[other] + is_own

@@ -1,4 +1,4 @@
-"""Hybrid best-first search (Allouche et al., 2015): short depth-first probes from the open node of least bound."""
+"""Hybrid best-first search (Allouche et al., 2015): depth-first probes from the node of least bound."""
 
 import heapq
 import itertools

@@ -1,9 +1,7 @@
 """Depth-first branch and bound on message-passing bounds, from any node of the tree."""
 
-import numpy as np
-
 from unknot.core.arrays import Array
-from unknot.core.jit import helper, inline, kernel
+from unknot.core.jit import helper, inline, kernel, signed
 from unknot.core.state import Constant, State
 from unknot.core.vectors import bits, load
 from unknot.weighted.beliefs import Beliefs, best_value, save, settle, undo_to
@@ -51,7 +49,7 @@ def set_upper(tree: Tree, upper: int) -> None:
 @helper
 def _decide(state: Beliefs, variable: int, low: int, high: int, keeps: int) -> bool:
     if state.count[variable] == 0:
-        return (low <= state.value[variable] < high) == (keeps != 0)
+        return bool(low <= state.value[variable] < high) == (keeps != 0)
     save(state, variable)
     for value in range(state.layout.size[variable]):
         if (low <= value < high) != (keeps != 0):
@@ -88,7 +86,7 @@ def _sweep(tree: Tree) -> bool:
             continue
         at += 1
         if max(state.moved[x], state.moved[y]) >= recent:
-            if not update_edge(state, np.int64(edge), tree.narrow != 0):
+            if not update_edge(state, signed(edge), tree.narrow != 0):
                 state.culprit = edge
                 return False
             if state.single_count and not _fold_singles(tree):
@@ -156,7 +154,7 @@ def _branch(tree: Tree, variable: int) -> None:
     row[TRAIL], row[BOUND], row[EDGES] = state.trail_size, state.bound, tree.edge_count
     tree.depth += 1
     state.epoch += 1
-    tree.failed = not _decide(state, variable, low, high, np.int64(1))
+    tree.failed = not _decide(state, variable, low, high, signed(1))
 
 
 @helper
@@ -178,7 +176,7 @@ def _backtrack(tree: Tree) -> bool:
     undo_to(state, row[TRAIL])
     state.bound, tree.edge_count, row[KEEPS] = row[BOUND], row[EDGES], 0
     state.sweep += 1
-    tree.failed = not _decide(state, row[VARIABLE], row[LOW], row[HIGH], np.int64(0))
+    tree.failed = not _decide(state, row[VARIABLE], row[LOW], row[HIGH], signed(0))
     return True
 
 
@@ -228,7 +226,7 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
 def go_to(tree: Tree, root_bound: int, path: Array) -> None:
     """Return to the root, and make these decisions."""
     state = tree.state
-    undo_to(state, np.int64(0))
+    undo_to(state, signed(0))
     state.bound, state.sweep, state.culprit = root_bound, state.sweep + 1, -1
     tree.depth, tree.edge_count, tree.failed, tree.sweeps = 0, len(tree.edges), False, 0
     for step in range(len(path)):

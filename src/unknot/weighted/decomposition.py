@@ -115,7 +115,7 @@ def _regular(builder: _Builder, constraint: Regular) -> None:
 
 
 def decompose(sizes: Sequence[int], constraints: Sequence[Global], ceiling: int) -> tuple[Array, Tables]:
-    """The sizes of the old variables and then the new, and the tables. A cost of `ceiling` is as good as hard."""
+    """The sizes of all variables, old then new, and the tables. A cost of `ceiling` counts as hard."""
     builder = _Builder(sizes)
     for constraint in constraints:
         if isinstance(constraint, AllDifferent):

@@ -114,6 +114,8 @@ def _is_smooth(problem: Problem, layout: Layout) -> bool:
     for edge in range(0, len(layout.function) * (problem.size.max() > 10), len(layout.function) // 6 + 1):
         first = problem.cost_start[problem.table[layout.function[edge]]]
         height, width = problem.size[layout.tail[2 * edge : 2 * edge + 2]]
+        if height < 3:
+            continue
         rows = problem.costs[first : first + height * width].reshape(height, width)
         near += (rows[1:] != rows[:-1]).mean()
         far += (rows[height // 3 + 1 :] != rows[: -(height // 3 + 1)]).mean()

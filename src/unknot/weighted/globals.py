@@ -7,7 +7,7 @@ from unknot.core.arrays import Array
 
 
 class AllDifferent(NamedTuple):
-    """`costs[0]` is paid for each equal pair if `per_pair`, and otherwise for each variable that must change."""
+    """`costs[0]` is paid for each equal pair if `per_pair`, or else for each variable that must change."""
 
     scope: list[int]
     symbols: Sequence[Array]  # [position][value]: equal numbers mean equal values; -1 may repeat

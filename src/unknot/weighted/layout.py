@@ -4,7 +4,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, group_by, offsets, owners, zeros
 from unknot.core.costs import FORBIDDEN
-from unknot.core.jit import inline, kernel
+from unknot.core.jit import inline, kernel, unsigned
 from unknot.core.state import Constant, State
 from unknot.weighted.problem import Problem
 
@@ -70,7 +70,7 @@ def _fill(
                 row[b] = scaled(scale, given[b])
                 subtotal += min(row[b], ample) >> (8 if ample > 2**40 else 0)
             for b in range(width):
-                layout.rows[np.uint64(column + b * down)] = row[b]
+                layout.rows[unsigned(column + b * down)] = row[b]
             total += subtotal
         layout.strength[edge] = total / (height * width)
     for edge in range(len(layout.function)):

@@ -3,9 +3,7 @@
 Everything is in integers, and whatever is rounded or clamped leaves cost in a table, so the bound is exact.
 """
 
-import numpy as np
-
-from unknot.core.jit import helper, inline
+from unknot.core.jit import helper, inline, signed, unsigned
 from unknot.core.vectors import Vector, bits, filled, first_bit, load, lowest, maximum, minimum, select, store
 from unknot.weighted.beliefs import Beliefs, best_value, save, settle, width_of
 
@@ -32,9 +30,9 @@ def _least(
     lanes = state.layout.lanes
     least = filled(state.numbers, 8 * state.most, lanes)
     for k in range(first, last):
-        value = k if narrow else np.int64(state.live[np.uint64(k)])
+        value = k if narrow else signed(state.live[unsigned(k)])
         row = load(state.layout.rows, rows_at + value * width, lanes)
-        least = minimum(least, row + state.rest[np.uint64(extra_at + value)])
+        least = minimum(least, row + state.rest[unsigned(extra_at + value)])
     return least
 
 
@@ -117,7 +115,7 @@ def fold(state: Beliefs, variable: int, narrow: bool) -> bool:
     state.count[variable] = 0
     state.value[variable] = value = best_value(state, variable)
     for at in range(layout.arcs_start[variable], layout.arcs_start[variable + 1]):
-        arc = np.int64(layout.arcs[at])
+        arc = signed(layout.arcs[at])
         other = layout.tail[arc ^ 1]
         if state.count[other] == 0:
             continue
@@ -147,7 +145,7 @@ def _count_unlisted(state: Beliefs, table: int, cells: int, base: int) -> None:
         state.tuples.scope_start[table],
         state.tuples.scope_start[table + 1],
     )
-    floor, product = np.int64(tuples.default[table]), 1.0
+    floor, product = signed(tuples.default[table]), 1.0
     for at in range(first, last):
         offset, least = tuples.message_at[at] - base, 8 * state.most
         for value in range(state.layout.size[tuples.scope[at]]):
@@ -189,7 +187,7 @@ def update_table(state: Beliefs, table: int) -> bool:
     while position < live:
         row = tuples.order[start + position]
         values = tuples.values[tuples.values_at[table] + row * arity :]
-        total, worst = np.int64(tuples.cost[start + row]), 0
+        total, worst = signed(tuples.cost[start + row]), 0
         for k in range(arity):
             total, worst = total + sums[values[k]], max(worst, sums[values[k]])
         if worst == 2 * dead or (total >= slack and not has_default):
@@ -197,8 +195,8 @@ def update_table(state: Beliefs, table: int) -> bool:
             tuples.order[start + position], tuples.order[start + live] = tuples.order[start + live], row
             continue
         for k in range(arity):
-            sums[np.uint64(cells + values[k])] = min(sums[np.uint64(cells + values[k])], total)
-            sums[np.uint64(2 * cells + values[k])] += has_default
+            sums[unsigned(cells + values[k])] = min(sums[unsigned(cells + values[k])], total)
+            sums[unsigned(2 * cells + values[k])] += has_default
         position += 1
     state.count[owner] = live
     if has_default:
@@ -224,7 +222,7 @@ def update_table(state: Beliefs, table: int) -> bool:
                 numbers[state.owned[variable] + value] = dead
             elif shares:
                 new = (
-                    np.int64((least - gain) / free)
+                    signed((least - gain) / free)
                     if state.most < 2**40 and free
                     else (least - gain) // max(1, free)
                 )

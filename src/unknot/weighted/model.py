@@ -58,7 +58,7 @@ class _Given(NamedTuple):
 
 
 class CostNetwork:
-    """Variables with finite domains, and costs on their values. `FORBIDDEN` or infinity is a hard constraint.
+    """Variables with finite domains, and costs on their values. `FORBIDDEN` or infinity is hard.
 
     Costs may be negative or fractional. With a `bound`, only solutions that are strictly better count.
     """
@@ -188,11 +188,8 @@ class CostNetwork:
             raise InputError("a linear constraint needs a weight for each variable, and at_least or at_most")
         rows = []
         for variable, given in zip(variables, weights):
-            row = (
-                exact(given)
-                if np.ndim(given)
-                else exact([given * v for v in exact(self.domains[variable]).tolist()])
-            )  # type: ignore[arg-type]
+            values: Any = self.domains[variable]
+            row = exact(given if np.ndim(given) else [given * value for value in exact(values).tolist()])
             if row.dtype != np.int64 or row.shape != (self.sizes[variable],):
                 raise InputError(f"{quoted(self.names[variable])} needs one integer weight for each value")
             rows.append(row)

@@ -45,7 +45,7 @@ def _shift(problem: Problem, given: Array, least: Array, spread: Array) -> None:
 
 
 def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units]:
-    """A problem without negative costs, the ceiling that its solutions must stay under, and how costs read."""
+    """A problem without negative costs, the ceiling that solutions stay under, and how costs read."""
     (tables, units, bound, constraints), size = packed, np.array(sizes, np.int64)
     if constraints:
         size, extra = decompose(sizes, constraints, packed.hard_from())

@@ -7,7 +7,7 @@ import numpy as np
 from unknot.core.arrays import Array, offsets, owners, zeros
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError
-from unknot.core.jit import helper, kernel
+from unknot.core.jit import helper, kernel, unsigned
 from unknot.core.state import State
 from unknot.weighted.problem import Assignment, Problem, plus
 from unknot.weighted.tables import MOST_CELLS, Table, Tables
@@ -121,8 +121,8 @@ def _add_costs(plan: _Plan, function: int, into: Array, start: int, size: Array)
             target += digit[axis] * stride[axis]
         source += old.cost_start[old.table[function]]
         for k in range(count):
-            cell = np.uint64(target + k * step)
-            into[cell] = plus(into[cell], old.costs[np.uint64(source + plan.kept[np.uint64(row + k)])])
+            cell = unsigned(target + k * step)
+            into[cell] = plus(into[cell], old.costs[unsigned(source + plan.kept[unsigned(row + k)])])
         axis = arity - 2
         while axis >= 0:
             digit[axis] += 1

@@ -37,7 +37,7 @@ class SolveResult(Optimum):
     solution: dict[str, Hashable] | None
     log_probability: float | None = None  # of a graphical model, from its unrounded entries
     runners_up: list[RunnerUp] = field(default_factory=list, repr=False)  # each proven the next best
-    # If infeasible: hard constraints that cannot all hold. There are none if it is the bound that cannot be met.
+    # If infeasible: hard constraints that cannot all hold. None are listed if only the bound fails.
     conflict: list[Constraint] | None = None
     conflict_is_minimal: bool = False
 

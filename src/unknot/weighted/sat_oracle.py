@@ -1,4 +1,4 @@
-"""A weighted CSP as implicit hitting sets: a cost function is a component, and its distinct costs are its levels."""
+"""A weighted CSP as implicit hitting sets: a function is a component, and its costs are its levels."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ MOST_CLAUSES = 5_000_000
 
 
 class Encoding:
-    """A Boolean for each value, and one for each level that says that its function costs that much or more."""
+    """A Boolean for each value, and one for each level: its function costs that much or more."""
 
     def __init__(self, problem: Problem, best: Incumbent[Assignment]) -> None:
         self.problem, self.best, self.sat = problem, best, Sat()

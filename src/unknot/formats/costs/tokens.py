@@ -8,7 +8,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError, quoted
-from unknot.core.jit import helper, inline, kernel
+from unknot.core.jit import helper, inline, kernel, signed
 from unknot.formats.source import Source
 
 NOT_A_NUMBER = -(2**63)
@@ -18,7 +18,7 @@ _INF = np.frombuffer(b"inf", np.uint8)
 
 @inline
 def _ends_word(byte: int) -> bool:
-    return byte <= 32 or byte == _OPEN or byte == _CLOSE
+    return (byte <= 32) | (byte == _OPEN) | (byte == _CLOSE)
 
 
 @kernel
@@ -34,9 +34,14 @@ def _cut(data: Array, starts: Array) -> int:
     return count
 
 
+@inline
+def _shifted(value: int, digit: int) -> int:
+    return min(min(value, FORBIDDEN // 10 + 1) * 10 + digit, FORBIDDEN)
+
+
 @helper
 def _number(data: Array, at: int, decimals: int, lost: Array) -> int:
-    """Digits past `decimals` are cut off, and a value of 2^62 or more becomes FORBIDDEN. `data` ends in spaces."""
+    """Digits past `decimals` are cut off, and 2^62 or more becomes FORBIDDEN. `data` ends in spaces."""
     if (
         data[at] == _INF[0]
         and data[at + 1] == _INF[1]
@@ -47,30 +52,26 @@ def _number(data: Array, at: int, decimals: int, lost: Array) -> int:
     sign, value, digits, places = -1 if data[at] == _MINUS else 1, 0, 0, -1
     at += data[at] == _MINUS or data[at] == _PLUS
     while not _ends_word(data[at]):
-        digit = np.int64(data[at]) - _ZERO
+        digit = signed(data[at]) - _ZERO
         if data[at] == _POINT and places < 0 and decimals >= 0:
             places = 0
         elif not 0 <= digit <= 9:
             return NOT_A_NUMBER
         elif places < 0 or places < decimals:
-            value, digits, places = (
-                min(min(value, FORBIDDEN // 10 + 1) * 10 + digit, FORBIDDEN),
-                digits + 1,
-                places + (places >= 0),
-            )
+            value, digits, places = _shifted(value, digit), digits + 1, places + (places >= 0)
         else:
             digits += 1
             lost[0] += digit > 0
         at += 1
     for _ in range(max(places, 0), decimals):
-        value = min(min(value, FORBIDDEN // 10 + 1) * 10, FORBIDDEN)
+        value = _shifted(value, signed(0))
     return sign * value if digits else NOT_A_NUMBER
 
 
 @kernel
 def _convert(data: Array, starts: Array, decimals: int, lost: Array, values: Array) -> None:
     for word in range(len(starts)):
-        values[word] = _number(data, np.int64(starts[word]), decimals, lost)
+        values[word] = _number(data, signed(starts[word]), decimals, lost)
 
 
 class Tokens:

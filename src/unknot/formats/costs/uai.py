@@ -39,7 +39,7 @@ def _logarithms(tokens: Tokens, entries: Array, are_logarithms: bool) -> Array:
         logs = values if are_logarithms else np.log(values)
     for wrong in np.flatnonzero(~(np.abs(logs) < 1e10) & (logs != -np.inf))[:1]:
         raise tokens.expected("a logarithm" if are_logarithms else "a number, 0 or more", int(entries[wrong]))
-    return logs
+    return np.asarray(logs)
 
 
 def _add_evidence(model: CostNetwork, source: Source) -> None:

@@ -20,7 +20,7 @@ _COMMENT = re.compile(rb"^[ \t]*c.*|^%(?s:.*)", re.MULTILINE)
 
 @kernel
 def _find_clauses(numbers: Array, at: int, weighted: int, most: int, starts: Array) -> int:
-    """Note where each clause starts, and where the last ends. Return their number, or minus the place of a bad word."""
+    """Note where the clauses start and end. Return their number, or -1 less the place of a bad word."""
     count = 0
     while at < len(numbers) - 1:
         starts[count], count, at = at, count + 1, at + weighted

@@ -80,7 +80,7 @@ def _keywords(constraint: Global) -> Iterator[tuple[list[int], str, dict[str, An
         yield (
             scope,
             "salldiff",
-            {"metric": "decbi" if constraint.per_pair else "var", "cost": _Cost(constraint.costs[0])},
+            {"metric": "dec" if constraint.per_pair else "var", "cost": _Cost(constraint.costs[0])},
         )
 
 

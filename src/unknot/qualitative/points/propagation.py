@@ -7,13 +7,13 @@ Literal 2v says that variable v is true, and 2v + 1 that it is false.
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.jit import helper, inline
+from unknot.core.jit import helper, inline, signed, unsigned
 from unknot.core.state import Constant, State
 from unknot.core.vectors import first_bit
 
 # Rows of `known`: the points at or after, at or before, after and before a point, and those with an atom.
 NOT_BEFORE, NOT_AFTER, AFTER, BEFORE, NEAR = range(5)
-# A clause in the arena is its size, its glue, the next watch after each of its two, a blocker for each, then literals.
+# A clause in the arena: its size, its glue, a next watch and a blocker for each watch, then its literals.
 SIZE, GLUE, NEXT, BLOCKER, LITERALS = 0, 1, 2, 4, 6
 DECIDED = -1
 
@@ -41,24 +41,24 @@ class Order(State):
 def toggle(order: Order, literal: int) -> None:
     """Enter an atom in the bitsets, or take it out again."""
     if literal >> 1 < len(order.ends):
-        p, q = np.int64(order.ends[literal >> 1, 0]), np.int64(order.ends[literal >> 1, 1])
+        p, q = signed(order.ends[literal >> 1, 0]), signed(order.ends[literal >> 1, 1])
         order.known[BEFORE if literal & 1 else NOT_BEFORE, p, q >> 6] ^= 1 << (q & 63)
         order.known[AFTER if literal & 1 else NOT_AFTER, q, p >> 6] ^= 1 << (p & 63)
 
 
 @inline
 def assign(order: Order, literal: int, first: int, second: int) -> bool:
-    if order.value[np.uint64(literal)]:
+    if order.value[unsigned(literal)]:
         order.conflict[0], order.conflict[1], order.conflict[2] = literal, first, second
-        return bool(order.value[np.uint64(literal)] > 0)
-    variable = np.uint64(literal >> 1)
-    order.value[np.uint64(literal)], order.value[np.uint64(literal ^ 1)] = 1, -1
+        return bool(order.value[unsigned(literal)] > 0)
+    variable = unsigned(literal >> 1)
+    order.value[unsigned(literal)], order.value[unsigned(literal ^ 1)] = 1, -1
     order.level_of[variable], order.reason[variable, 0], order.reason[variable, 1] = (
         order.level,
         first,
         second,
     )
-    order.trail[np.uint64(order.size)] = literal
+    order.trail[unsigned(order.size)] = literal
     order.size += 1
     toggle(order, literal)
     return True
@@ -92,7 +92,7 @@ def _extend(order: Order, literal: int, p: int, q: int, step_strict: bool, stric
 
 @inline
 def _follow_order(order: Order, literal: int) -> bool:
-    p, q = np.int64(order.ends[literal >> 1, 0]), np.int64(order.ends[literal >> 1, 1])
+    p, q = signed(order.ends[literal >> 1, 0]), signed(order.ends[literal >> 1, 1])
     if literal & 1:
         return assign(order, _says(order, q, p, False), literal, literal) and _extend(
             order, literal, q, p, False, True
@@ -116,17 +116,17 @@ def _follow_clauses(order: Order, false: int) -> bool:
     previous, current = -1, order.watchers[false]
     while current >= 0:
         clause, k = current >> 1, current & 1
-        following = arena[np.uint64(clause + NEXT + k)]
+        following = arena[unsigned(clause + NEXT + k)]
         order.work += 5
-        if value[np.uint32(arena[np.uint64(clause + BLOCKER + k)])] <= 0:
-            other = arena[np.uint64(clause + LITERALS + 1 - k)]
-            spare, end = clause + LITERALS + 2, clause + LITERALS + arena[np.uint64(clause + SIZE)]
+        if value[np.uint32(arena[unsigned(clause + BLOCKER + k)])] <= 0:
+            other = arena[unsigned(clause + LITERALS + 1 - k)]
+            spare, end = clause + LITERALS + 2, clause + LITERALS + arena[unsigned(clause + SIZE)]
             if value[np.uint32(other)] <= 0:
-                while spare < end and value[np.uint32(arena[np.uint64(spare)])] < 0:
+                while spare < end and value[np.uint32(arena[unsigned(spare)])] < 0:
                     spare += 1
                 order.work += 10 + spare - clause
                 if spare == end:
-                    if not assign(order, np.int64(other), clause, np.int64(-1)):
+                    if not assign(order, signed(other), clause, signed(-1)):
                         return False
                 elif value[arena[spare]] > 0:
                     other = arena[spare]
@@ -139,7 +139,7 @@ def _follow_clauses(order: Order, false: int) -> bool:
                         arena[(previous >> 1) + NEXT + (previous & 1)] = following
                     arena[clause + NEXT + k], order.watchers[chosen] = order.watchers[chosen], current
                     current = previous
-            arena[np.uint64(clause + BLOCKER + k)] = other
+            arena[unsigned(clause + BLOCKER + k)] = other
         previous, current = current, following
     return True
 
@@ -147,7 +147,7 @@ def _follow_clauses(order: Order, false: int) -> bool:
 @helper
 def propagate(order: Order) -> bool:
     while order.propagated < order.size:
-        literal = np.int64(order.trail[order.propagated])
+        literal = signed(order.trail[order.propagated])
         order.propagated += 1
         order.work += 25
         if literal >> 1 < len(order.ends) and not _follow_order(order, literal):

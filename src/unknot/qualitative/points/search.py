@@ -1,9 +1,7 @@
 """Clause learning, with activities, saved phases and restarts as in MiniSat and Glucose."""
 
-import numpy as np
-
 from unknot.core.arrays import Array
-from unknot.core.jit import helper, inline, kernel
+from unknot.core.jit import helper, inline, kernel, signed
 from unknot.core.state import State
 from unknot.qualitative.points.propagation import (
     DECIDED,
@@ -90,7 +88,7 @@ def _undo_to(search: Search, level: int) -> None:
     order = search.order
     if level < order.level:
         for at in range(search.level_start[level], order.size):
-            literal = np.int64(order.trail[at])
+            literal = signed(order.trail[at])
             order.value[literal] = order.value[literal ^ 1] = 0
             search.phase[literal >> 1] = literal & 1
             toggle(order, literal)
@@ -169,12 +167,12 @@ def _learn(search: Search, uip: int) -> None:
     _undo_to(search, level)
     if size > 1:
         watch(order, clause)
-    assign(order, uip ^ 1, clause, np.int64(-1))
+    assign(order, uip ^ 1, clause, signed(-1))
 
 
 @helper
 def _analyse(search: Search) -> bool:
-    """Learn from the conflict and go back, or, if the assumptions alone cause it, list them and return False."""
+    """Learn from the conflict and go back. If assumptions alone cause it, list them and return False."""
     order, at, pending = search.order, search.order.size, 0
     search.conflicts, search.marks, search.core_size = search.conflicts + 1, 0, 0
     search.causes[0] = order.conflict[0] >> 1
@@ -196,7 +194,7 @@ def _analyse(search: Search) -> bool:
         at -= 1
         while not search.mark[order.trail[at] >> 1]:
             at -= 1
-        literal, pending = np.int64(order.trail[at]), pending - 1
+        literal, pending = signed(order.trail[at]), pending - 1
         if pending == 0 and not is_final:
             _learn(search, literal)
             break
@@ -232,7 +230,7 @@ def advance(search: Search, budget: int) -> int:
         elif order.level == 0:
             _open_level(search)
             for literal in search.assumptions:
-                if not assign(order, literal, np.int64(DECIDED), np.int64(DECIDED)):
+                if not assign(order, literal, signed(DECIDED), signed(DECIDED)):
                     _analyse(search)
                     return REFUTED
         else:
@@ -241,20 +239,20 @@ def advance(search: Search, budget: int) -> int:
                 and search.recent_glue > _RESTART_MARGIN * search.usual_glue
             ):
                 search.restarted, search.recent_glue = search.conflicts, search.usual_glue
-                _undo_to(search, np.int64(1))
+                _undo_to(search, signed(1))
             variable = -1
             while search.height and (variable < 0 or order.value[2 * variable]):
                 variable = _pop(search)
             if variable < 0 or order.value[2 * variable]:
                 return SOLVED
             _open_level(search)
-            assign(order, 2 * variable + search.phase[variable], np.int64(DECIDED), np.int64(DECIDED))
+            assign(order, 2 * variable + search.phase[variable], signed(DECIDED), signed(DECIDED))
     return PAUSED
 
 
 @kernel
 def reset(search: Search) -> None:
-    _undo_to(search, np.int64(0))
+    _undo_to(search, signed(0))
 
 
 @kernel
@@ -269,7 +267,7 @@ def attach(search: Search, clauses: Array) -> bool:
         if order.arena[clause + SIZE] > 1:
             watch(order, clause)
         else:
-            holds &= assign(order, np.int64(order.arena[clause + LITERALS]), clause, np.int64(-1))
+            holds &= assign(order, signed(order.arena[clause + LITERALS]), clause, signed(-1))
     order.propagated = 0
     return holds
 

@@ -152,7 +152,7 @@ class PointSolver(Relaxable):
         first = len(self._order.trail)
         self._grow(count)
         self._search.choices = np.append(self._search.choices, first + np.arange(count))
-        return first - self._points**2
+        return first - self._points * self._points
 
     def imply(self, implications: Sequence[Sequence[int]]) -> None:
         sizes = np.array([len(implication) for implication in implications])
