@@ -189,6 +189,19 @@ def test_keep_locks_links_and_leaves_the_input_alone():
         unknot.repair(network, keep="ac")
 
 
+def test_ctrl_c_while_explaining_keeps_the_repair(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("unknot.api.explaining.marks", interrupt)
+    network = unknot.Network()
+    network.add("a", "before", "b")
+    network.add("b", "before", "a")
+    result = unknot.repair(network)
+    assert result.interrupted and result.status == "optimal"
+    assert [(len(repair.conflict), repair.mark) for repair in result.repairs] == [(2, "undetermined")]
+
+
 def test_explaining_a_hard_network_stays_within_the_time_limit():
     chance, network = random.Random(0), unknot.Network()
     for x, y in chance.sample(list(combinations(range(30), 2)), 300):

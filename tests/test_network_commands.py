@@ -26,7 +26,7 @@ def test_repair_prints_json_that_verify_accepts_until_it_is_changed(cli):
     )
     done = cli("verify", "loop.csv", "-", stdin=json.dumps(record, indent=1))
     assert done.returncode == 0 and "optimality cannot be confirmed" in done.stdout
-    assert cli("verify", "loop.csv", "-", stdin=json.dumps(record | {"cost": 0})).returncode == 1
+    assert cli("verify", "loop.csv", "-", stdin=json.dumps(record | {"cost": 10**400})).returncode == 1
     assert (
         cli(
             "verify", "loop.csv", "-", stdin=json.dumps(record | {"solution": None, "status": "unknown"})

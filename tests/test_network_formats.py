@@ -33,9 +33,9 @@ def said(network):
     "text",
     [
         "source,relation,target,weight,hard\na,before|meets,b,1.5,\nb,met_by,c,,yes\n",
-        "\ufeffSource;Relation;Target;Weight;Hard\r\na;BEFORE | Meets;b;1,5;no\r\n;;;;\r\nb;Met By;c;;TRUE\r\n",
-        "Our plan\n\nfrom\tto\trel\tcost\tlocked\tnote\n a \t b \t<|m\t1.5\t\tx\n\nb\tc\tmi\t\t1\n",
-        'sep=,\rSubject, Predicate, Object, Weight, Hard,\r"a", "b|m", "b", "1,5"\rb,MET-BY,c,1,x,\r# done\r',
+        "\ufeffSource;Rel;Target;Weight;Hard\r\na;BEFORE | Meets;b;1,5;no\r\n;;;;\r\nb;Met By;c;;TRUE\r\n",
+        "Plan\n\nfrom\tto\trel\tcost\tlocked\tnote\n a \t b \t<|m\t1.5\t\tx\n\nb\tc\tmi\t\t1\n",
+        'sep=,\rFrom, Predicate, To, Weight, Hard,\r"a", "b|m", "b", "1,5"\rb,MET-BY,c,1,x,\r# \r',
         gzip.compress(b"source,relation,target,weight,hard\na,p|m,b,150%\nb,mi,c,inf\n"),
     ],
 )
@@ -68,6 +68,16 @@ def test_labels_settle_the_vocabulary(read, labels, options, expected):
     assert ["|".join(link.relations) for link in network.links] == expected.split()
 
 
+@pytest.mark.parametrize("cell", ["1234.5", "1,234.5", "1.234,5", "1\xa0234,5", "1.2345e3"])
+def test_numbers_with_only_one_reading_are_read(read, cell):
+    assert read("a.tsv", f"source\trelation\ttarget\tweight\na\t<\tb\t{cell}")[0].weights == [1234.5]
+
+
+def test_names_that_look_alike_get_a_warning(read):
+    with pytest.warns(UserWarning, match="'Build' and 'build' count as two nodes"):
+        read("a.csv", "source,relation,target\nBuild,<,test\ntest,<,build\n")
+
+
 def test_a_file_of_labels_replaces_those_that_it_lists(read, tmp_path):
     (tmp_path / "labels.csv").write_text("label,relations\ns,starts|equals\nearlier,before|meets\n")
     (network,) = read("a.x", "e1 e2 s\ne1 e3 Earlier\ne2 e3 ii\n", labels=tmp_path / "labels.csv")
@@ -84,12 +94,32 @@ def test_a_file_of_labels_replaces_those_that_it_lists(read, tmp_path):
         ("a.txt", "d\tsaid\twent\t4\t15\tEQUAL\n", "point", ["4 equals 15"]),
         ("a.csv", "older,younger,url\n1235b,1100+,\n", "allen", ["1100+ after 1235b"]),
         ("a.csv", "first,second\n01,1\n", "allen", ["01 equals 1"]),
-        ("a.lisp", "; x\n((a (b m) B) (b d? A) ; y\n(a () d))", "allen", ["a before|meets B", "B contains a", "a (nothing) d"]),
-        ("a.json", '{"algebra": "RCC8_Algebra", "abbreviations": {"in": "TPP|NTPP"}, "edges": [["a", "b", "in"]]}', "rcc8", ["a TPP|NTPP b"]),
-        ("a.ttl", TIME + ':a t:before :b, :b; :p "t:after :c ." . # :a t:after :d .', "allen", ["a before b"]),
-        ("a.nt", "<x:/a> <http://www.opengis.net/ont/geosparql#rcc8tppi> <y:/a> .", "rcc8", ["x:/a TPPI y:/a"]),
+        (
+            "a.lisp",
+            "; x\n((a (b m) B) (b d? A) ; y\n(a () d))",
+            "allen",
+            ["a before|meets B", "B contains a", "a (nothing) d"],
+        ),
+        (
+            "a.json",
+            '{"algebra": "RCC8_Algebra", "abbreviations": {"in": "TPP|NTPP"}, "edges": [["a", "b", "in"]]}',
+            "rcc8",
+            ["a TPP|NTPP b"],
+        ),
+        (
+            "a.ttl",
+            TIME + ':a t:before :b, :b; :p "t:after :c ." . # :a t:after :d .',
+            "allen",
+            ["a before b"],
+        ),
+        (
+            "a.nt",
+            "<x:/a> <http://www.opengis.net/ont/geosparql#rcc8tppi> <y:/a> .",
+            "rcc8",
+            ["x:/a TPPI y:/a"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_each_format_is_recognised_and_read(read, name, text, calculus, expected):
     (network,) = read(name, text)
     assert (network.calculus.name, said(network)) == (calculus, expected)
@@ -145,8 +175,13 @@ BAD = [
     ("a.csp", "1 #x\n0 2 ( < )\n", "a.csp:2: node 2 is above the header's highest"),
     ("a.csp", "1 #x\n0 1 ( <\n", "a.csp:2: expected `i j ( relations )`"),
     ("a.csp", "100000000000 #x\n", "a.csp:1: the limit is 2,000,000 nodes"),
+    ("a.csp", gzip.compress(b"1 #\n" + b"0 1 (<)\n" * 4_000_000, 1), "the limit for a network is 4,000,000"),
+    ("a.ttl", f"@prefix : <x:{'a' * 3000}> .", "a.ttl:1: the limit is 2,000 characters in a prefix"),
+    ("a.ttl", "." * 200_000, "a.ttl:1: not valid Turtle"),
     ("a.csp", "", "a.csp: the file holds no network"),
     ("a.x", "e1 e2 b\ne3\n", "a.x:2: expected two ids and a label"),
+    ("a.x", "b e1 e2\n", "a.x:1: no line has a label after its two ids"),
+    ("a.csv", "source,relation,target\na;<;b\n", "a.csv:2: this row is not separated by ','"),
     ("a.x", "hello\n", "a.x: cannot tell the format"),
     ("a.sparq", "((a b c d))", "a.sparq:1: expected `(object relation object)`"),
     ("a.sparq", "(" * 200_000, "a.sparq:1: unexpected '('"),
@@ -164,7 +199,7 @@ BAD = [
         '<!DOCTYPE a [<!ENTITY x "y">]>\n<TimeML>&x;</TimeML>',
         "a.tml:1: XML entity declarations are not read",
     ),
-    ("a.tml", "<TimeML>\n<TLINK></TimeML>", "a.tml:2: not well-formed XML"),
+    ("a.tml", "<TimeML>\n<TLINK></TimeML>", "a.tml:2: not valid XML"),
     ("a.tml", '<?xml version="1.0" encoding="nil"?><TimeML/>', "a.tml:1: cannot read this XML's encoding"),
     (
         "a.tml",
@@ -239,9 +274,10 @@ def test_timex_dates_count_on_request(read, first, label, second, holds):
 
 
 def test_a_table_gives_dates_for_its_nodes(read):
-    text = "source,relation,target,start,end\na,before,b,2024-03-01,20.03.2024\nb,,,{},\n"
-    (network,) = read("a.csv", text.format("15 March 2024"), dates=True)
-    assert [repair.now for repair in unknot.repair(network).repairs] == ["overlaps"]
+    text = "source,relation,target,start,end\na,before,b,2024-03-01,20.03.2024\nb,,,{}\n"
+    for dates in ("15 March 2024,", "03/15/2024,04/02/2024"):
+        (network,) = read("a.csv", text.format(dates), dates=True)
+        assert [repair.now for repair in unknot.repair(network).repairs] == ["overlaps"]
     with pytest.raises(unknot.InputError, match=r"a\.csv:3: '01/02/2024' has two readings"):
         read("a.csv", text.format("01/02/2024"), dates=True)
 

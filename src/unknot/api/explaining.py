@@ -1,6 +1,7 @@
 """From a solution to a list of repairs with their reasons."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from unknot.core.clock import Clock
 from unknot.core.errors import InputError, quoted
 from unknot.qualitative.algebra import from_planes
 from unknot.qualitative.blocks import hopeless
-from unknot.qualitative.chains import chain
+from unknot.qualitative.chains import Chain, chain
 from unknot.qualitative.checking import Checking
 from unknot.qualitative.conflicts import all_soft
 from unknot.qualitative.explaining.budget import Budget
@@ -50,41 +51,65 @@ def name_hard_conflict(result: RepairResult, problem: Problem, clock: Clock) -> 
     ]
 
 
+@dataclass
+class _Findings:
+    """True to what is known wherever Ctrl-C stops `gather`."""
+
+    witness: Witness
+    chains: dict[int, Chain] = field(default_factory=dict)
+    shortest: set[int] = field(default_factory=set)
+    marks: dict[int, Mark] = field(default_factory=dict)
+
+    def gather(self, result: RepairResult, problem: Problem, budget: Budget, alternatives: int) -> None:
+        network, is_optimal = result.original, result.cost == result.bound
+        lost = np.flatnonzero(hopeless(problem)).tolist()
+        self.marks = dict.fromkeys(lost, Mark.FORCED)
+        parts = repaired_parts(problem, self.witness.relations) if alternatives or not budget.is_spent else []
+        why = reasons(parts, budget.portion(0.5)) | {link: ([link], True) for link in lost}
+        self.chains = {link: chain(network, conflict) for link, (conflict, _) in why.items()}
+        self.shortest = {link for link, (_, is_shortest) in why.items() if is_shortest}
+        if result.maximal and not network.guesses:
+            labels = (network.vocabulary or Vocabulary("", network.calculus)).writable
+            implied = {link: found.implied for link, found in self.chains.items() if found.implied}
+            self.witness = relabel(problem, self.witness, parts, labels, implied, budget.portion(0.5))
+        if not is_optimal:
+            return
+        self.marks |= marks(parts, budget)
+        if alternatives:
+            # These were asked for, so only the time limit ends the search.
+            others, ended = other_repairs(parts, self.marks, alternatives, Budget(np.inf, budget.wall))
+            result.alternatives = [[network.link(k) for k in sorted(links + lost)] for links in others]
+            result.no_more_alternatives = ended
+            changed = {link for part in parts for link in part.links[part.dropped].tolist()}
+            for links in others:
+                self.marks |= dict.fromkeys(changed.difference(links), Mark.CHOICE)
+
+
 def explain(
     result: RepairResult, problem: Problem, witness: Witness, budget: Budget, alternatives: int
 ) -> None:
     """Fill in the result's solution and repairs. The links that are changed stay the same."""
-    network, is_optimal = result.original, result.cost == result.bound
-    broken = problem.broken(witness.relations)
-    parts = repaired_parts(problem, witness.relations) if alternatives or not budget.is_spent else []
-    if result.maximal and not network.guesses:
-        labels = (network.vocabulary or Vocabulary("", network.calculus)).writable
-        witness = relabel(problem, witness, parts, labels, budget.portion(0.3))
-    lost = np.flatnonzero(hopeless(problem)).tolist()
-    why = reasons(parts, budget.portion(0.5)) | {link: ([link], True) for link in lost}
-    marked = (marks(parts, budget) if is_optimal else {}) | dict.fromkeys(lost, Mark.FORCED)
-    if alternatives:
-        # These were asked for, so only the time limit ends the search.
-        others, result.no_more_alternatives = (
-            other_repairs(parts, marked, alternatives, Budget(np.inf, budget.wall))
-            if is_optimal
-            else ([], False)
+    network, found = result.original, _Findings(witness)
+    result.alternatives = [] if alternatives else None
+    try:
+        found.gather(result, problem, budget, alternatives)
+    except KeyboardInterrupt:
+        budget.wall.interrupted = True
+    relations = found.witness.relations
+    broken = np.flatnonzero(problem.broken(relations))
+    for index, now in zip(broken.tolist(), from_planes(relations[broken])):
+        conflict = (
+            [index, *(step.link for step in found.chains[index].steps)] if index in found.chains else []
         )
-        result.alternatives = [[network.link(k) for k in sorted(links + lost)] for links in others]
-        for links in others:
-            marked |= dict.fromkeys(set(np.flatnonzero(broken).tolist()).difference(links, lost), Mark.CHOICE)
-    for index, now in zip(np.flatnonzero(broken).tolist(), from_planes(witness.relations[broken])):
-        conflict, shortest = why.get(index, ([], False))
-        ordered = [index, *(step.link for step in chain(network, conflict).steps)] if conflict else []
         result.repairs.append(
             Repair(
                 **vars(network.link(index)),
                 now=network.calculus.names(now)[0],
-                mark=marked.get(index, Mark.UNDETERMINED),
-                conflict=tuple(map(network.link, ordered)),
-                shortest=shortest,
+                mark=found.marks.get(index, Mark.UNDETERMINED),
+                conflict=tuple(map(network.link, conflict)),
+                shortest=index in found.shortest,
             )
         )
-    result.solution = witness.solution(network)
+    result.solution = found.witness.solution(network)
     if network.guesses:
-        result.labelling = labelling(network, from_planes(witness.relations))
+        result.labelling = labelling(network, from_planes(relations))

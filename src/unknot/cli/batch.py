@@ -1,7 +1,9 @@
 """Running one command over files and folders: reading, printing, writing and the exit code."""
 
+import io
 import json
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -171,6 +173,8 @@ class Batch:
 
     def run(self, paths: Sequence[str]) -> int:
         announce_compiling()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
         inputs = list(_inputs(paths))
         targets = self._targets(paths, inputs)
         self._protect(inputs, list(targets.values()))

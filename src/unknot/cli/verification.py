@@ -55,7 +55,7 @@ def _confirm(problem: Any, record: dict[str, Any], weighted: bool) -> str:
     elif "repairs" in record:
         verify_repair(problem, record)
     else:
-        verify_consistent(problem, record["solution"])
+        verify_consistent(problem, record.get("solution"))
         return "the solution satisfies every link"
     return f"the solution is valid and costs {record.get('cost')}; a bound or optimality cannot be confirmed"
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from unknot.qualitative.network import Network
     from unknot.weighted.model import CostNetwork
 
+MOST_NETWORK_BYTES, MOST_LINES = 150_000_000, 4_000_000
+
 
 class Format(NamedTuple):
     module: str
@@ -78,8 +80,18 @@ def wanted_in_folder(source: Source, options: ReadOptions, weighted: bool) -> bo
     return name is not None and FORMATS[name].weighted == weighted
 
 
+def _refuse_huge_network(source: Source) -> None:
+    """Every format spends a line or a bracket on a link, so this bounds memory before any is used."""
+    if len(source.data) > MOST_NETWORK_BYTES:
+        raise source.error(f"the limit for a network is {MOST_NETWORK_BYTES:,} bytes, after unpacking")
+    if max(map(source.data.count, b"\n\r(<[")) > MOST_LINES:
+        raise source.error(f"the limit for a network is {MOST_LINES:,} lines, and as many brackets")
+
+
 def read_document(source: Source, options: ReadOptions) -> Document:
     name = _named(options.format) if options.format else format_of(source)
+    if not FORMATS[name].weighted:
+        _refuse_huge_network(source)
     try:
         document: Document = import_module(f"unknot.formats.{FORMATS[name].module}").read(source, options)
         if options.node_dates:

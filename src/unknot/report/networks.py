@@ -110,6 +110,8 @@ def describe_repair(result: RepairResult, with_solution: bool = True) -> Iterato
     for number, (repair, line) in enumerate(changes):
         yield f"  {line}; {wording.MARKS[repair.mark]}"
         yield from _why(network, repair) if number < _MOST_EXPLAINED else ()
+    if any(not repair.conflict for repair, _ in changes):
+        yield "  Some conflicts were not found within the budget; -t and --effort raise it."
     if any(repair.conflict for repair, _ in changes[_MOST_EXPLAINED:]):
         yield f"  Conflicts are shown for the first {_MOST_EXPLAINED} repairs; --report and --json have more."
     yield from _alternatives(result)

@@ -149,7 +149,7 @@ def verify_repair(network: Network, record: Mapping[str, Any]) -> None:
     )
     if (
         not isinstance(claimed, int | float)
-        or not math.isfinite(claimed)
+        or (isinstance(claimed, float) and not math.isfinite(claimed))
         or abs(Fraction(claimed) - cost) > slack
     ):
-        raise WrongAnswerError(f"the repairs cost {float(cost):g}, not {claimed}")
+        raise WrongAnswerError(f"the repairs cost {float(cost):g}, not {quoted(claimed)}")

@@ -1,10 +1,12 @@
 """Dates: the values of TIMEX3, and the start and end that a table gives for a node."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
+from itertools import product
 
 from unknot.core.errors import quoted
 from unknot.formats.networks.sheets import Sheet, from_text
@@ -12,6 +14,7 @@ from unknot.formats.networks.sheets import Sheet, from_text
 Moment = datetime | Decimal
 Span = tuple[Moment | None, Moment | None]
 
+_NUMBER = re.compile(r"[+-]?\d*+[.,]?\d*+")
 _MONTHS_IN = {"Q": 3, "H": 6, "": 1}
 _DAYS = ("%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y-%m-%d")
 _WORDED = ("%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y")
@@ -35,37 +38,43 @@ def timex_span(value: str) -> tuple[datetime, datetime] | None:
     return None
 
 
-def _readings(cell: str) -> Iterator[datetime]:
+@lru_cache(maxsize=1 << 14)
+def _readings(cell: str) -> dict[str, datetime]:
+    """By the pattern that gives each."""
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(cell)
-        yield moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-        return
-    for day in (*_DAYS, *_WORDED):
-        for clock in ("", " %H:%M", " %H:%M:%S"):
-            with suppress(ValueError):
-                yield datetime.strptime(cell, day + clock)
+        return {"": moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment}
+    found = {}
+    for day, clock in product(_DAYS + _WORDED, ("", " %H:%M", " %H:%M:%S")):
+        with suppress(ValueError):
+            found[day] = datetime.strptime(cell, day + clock)
+    return found
 
 
-def _moment(sheet: Sheet, cell: str, line: int) -> Moment:
-    if re.fullmatch(r"[+-]?\d*[.,]?\d+", cell):
+def _moment(sheet: Sheet, cell: str, line: int, sure: set[str]) -> Moment:
+    """`sure` holds the patterns of the table's dates that have only one reading."""
+    if _NUMBER.fullmatch(cell):
         return sheet.number(cell, "date", line)
-    readings = set(_readings(cell))
+    found = _readings(cell)
+    readings = {found[pattern] for pattern in found.keys() & sure} or set(found.values())
     if len(readings) != 1:
         fault = "has two readings" if readings else "is not a date or a number"
         raise sheet.source.error(f"{quoted(cell)} {fault}: write dates as YYYY-MM-DD", line)
     return readings.pop()
 
 
-def node_spans(sheet: Sheet, columns: Iterable[tuple[str, str, str]]) -> dict[str, dict[str, Span]]:
+def node_spans(sheet: Sheet, columns: Sequence[tuple[str, str, str]]) -> dict[str, dict[str, Span]]:
     """Network -> node -> its dates. Each item of `columns` names those of a node, its start and its end."""
     spans: dict[str, dict[str, Span]] = {}
-    kinds = set()
+    written = {cell for _, row in sheet.rows() for names in columns for cell in sheet.pick(row, *names[1:])}
+    readings = [_readings(cell) for cell in written if not _NUMBER.fullmatch(cell)]
+    kinds, sure = set(), {pattern for found in readings if len(found) == 1 for pattern in found}
     for line, cells in sheet.rows():
         for names in columns:
             network, node, *given = sheet.pick(cells, "network", *names)
             if not any(given):
                 continue
-            start, end = (_moment(sheet, cell, line) if cell else None for cell in given)
+            start, end = (_moment(sheet, cell, line, sure) if cell else None for cell in given)
             kinds |= {type(moment) for moment in (start, end) if moment is not None}
             if len(kinds) > 1:
                 raise sheet.source.error("give all starts and ends as dates, or all as numbers", line)

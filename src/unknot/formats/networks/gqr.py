@@ -75,4 +75,4 @@ def write(networks: Sequence[Network]) -> bytes:
         for x, y, relation in zip(network.sources, network.targets, network.relations):
             lines.append(f"{names[x]} {names[y]} ( {labels[relation]})\n")
         lines.append(".\n")
-    return "".join(lines).encode()
+    return "".join(lines).encode(errors="backslashreplace")

@@ -5,7 +5,7 @@ import re
 from unknot.formats.document import ReadOptions
 from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, with_edits
 from unknot.formats.networks.labels import choose, interpret
-from unknot.formats.networks.sheets import HARRIS, INFERENCES, Header, Sheet, find_header
+from unknot.formats.networks.sheets import HARRIS, INFERENCES, Header, Sheet, doubts, find_header
 from unknot.formats.source import Source
 from unknot.qualitative.network import Network
 
@@ -38,4 +38,5 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
             edits += [Edit(*sheet.row_span(line))] if new is None else swapped
         return with_edits(source, edits)
 
-    return NetworkDocument(source, problems=[network], edited=edited)
+    warnings = [*sheet.remarks.values(), *doubts(source, [network])]
+    return NetworkDocument(source, problems=[network], warnings=warnings, edited=edited)

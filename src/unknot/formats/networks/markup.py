@@ -40,14 +40,13 @@ class Markup:
         self._pieces: list[str] = []
         self._length = 0
         self._parser = parser = expat.ParserCreate()
+        parser.specified_attributes = True  # a DTD's defaults have no place in the file
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.EntityDeclHandler = self._text, self._entity
         try:
             parser.Parse(source.data, True)
         except expat.ExpatError as error:
-            raise source.error(
-                f"not well-formed XML: {expat.ErrorString(error.code)}", error.lineno
-            ) from None
+            raise source.error(f"not valid XML: {expat.ErrorString(error.code)}", error.lineno) from None
         except (LookupError, ValueError) as error:
             if isinstance(error, InputError):
                 raise

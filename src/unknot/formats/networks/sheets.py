@@ -3,19 +3,25 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from unknot.core.errors import quoted
 from unknot.formats.networks.editing import Edit, line_starts
 from unknot.formats.source import Source
 
+if TYPE_CHECKING:
+    from unknot.qualitative.network import Network
+
 _SEPARATORS = ",\t;|"
 _MOST_TITLE_LINES = 30
 _NUMBER = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,400})?|[.,]\d{1,400})(?:[eE][+-]?\d{1,3})?", re.ASCII)
+# A mark surely separates thousands if it is a space, if it repeats, or if another mark follows.
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?=\s|.{4}\D)([,.\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -102,6 +108,7 @@ class Sheet:
         for place in self.at.values():
             if keys.count(keys[place]) > 1:
                 raise source.error(f"two columns are named {quoted(found.cells[place])}", found.line)
+        self.remarks: dict[int, str] = {}  # a warning for each line that is no row
         self._last_lines: dict[int, int] = {}  # of rows that span several
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -118,6 +125,9 @@ class Sheet:
                     self._note_long_row(line, last)
                 if not any(cells) or cells == header.cells or (cells[0][:1] == "#" and not any(cells[1:])):
                     continue
+                if len(cells) == 1:
+                    self._skip_remark(cells[0], line)
+                    continue
                 if len(cells) != width:
                     if any(cells[width:]):
                         raise self.source.error(f"this row has more cells than the header's {width}", line)
@@ -126,6 +136,13 @@ class Sheet:
                 yield line, cells
         except csv.Error as error:
             raise self.source.error(f"cannot read this row: {error}", last + 1) from None
+
+    def _skip_remark(self, text: str, line: int) -> None:
+        if any(text.count(other) >= len(self.header.cells) - 1 for other in _SEPARATORS):
+            raise self.source.error(
+                f"this row is not separated by {self.header.separator!r} as the header is", line
+            )
+        self.remarks[line] = f"{self.source.name}:{line}: skipped as a remark: {quoted(text)}"
 
     def _note_long_row(self, line: int, last: int) -> None:
         self._last_lines[line] = last
@@ -136,8 +153,10 @@ class Sheet:
         return [cells[self.at.get(column, -1)] for column in columns]
 
     def number(self, cell: str, what: str, line: int) -> Decimal:
-        """Takes a decimal comma and a percent sign, but no mark that might separate thousands."""
+        """Takes a decimal comma and a percent sign. A mark that may or may not group thousands is refused."""
         digits = cell.removesuffix("%").rstrip()
+        if grouped := _THOUSANDS.fullmatch(digits):
+            digits = digits.replace(grouped[1], "")
         if not _NUMBER.fullmatch(digits):
             raise self.source.error(f"the {what} must be a number, not {quoted(cell)}", line)
         grouped = _MAYBE_THOUSANDS.fullmatch(digits)
@@ -169,6 +188,18 @@ class Sheet:
         return Edit(start, start + len(content), content)
 
 
+def doubts(source: Source, networks: Sequence["Network"]) -> Iterator[str]:
+    """Warnings about what a typed table says, but its writer may not have meant."""
+    if not any(map(len, networks)):
+        yield f"{source.name}: the table holds no links"
+    for network in networks:
+        seen: dict[str, str] = {}
+        for node in network.nodes:
+            key = " ".join(unicodedata.normalize("NFKC", node).casefold().rstrip(".").split())
+            if (other := seen.setdefault(key, node)) != node:
+                yield f"{source.name}: {quoted(other)} and {quoted(node)} count as two nodes"
+
+
 def as_text(cell: str) -> str:
     """A cell that no spreadsheet takes for a formula."""
     return "'" + cell if _FORMULA.match(cell) else cell
@@ -181,4 +212,4 @@ def from_text(cell: str) -> str:
 def write_rows(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=separator, lineterminator="\n").writerows(rows)
-    return buffer.getvalue().encode()
+    return buffer.getvalue().encode(errors="backslashreplace")

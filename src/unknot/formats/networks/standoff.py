@@ -66,6 +66,10 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         if column == 3:
             networks[name].mentions.update(zip(words[3:5], map(Mention, words[1:3])))
     problems = list(networks.values())
+    if not labels:
+        raise source.error("no line has a label after its two ids", rows[first][0])
+    if unlabelled := sum(len(network) - len(network.labels) for network in problems):
+        warnings.append(f"{source.name}: links with no label constrain nothing, and there are {unlabelled}")
     interpret(problems, choose(problems, layout.schemes, options, format_decides=layout.usual_ids))
     edited = by_line(source, problems, partial(_relabel, column + 2))
     return NetworkDocument(source, problems=problems, warnings=warnings, edited=edited)

@@ -1,7 +1,7 @@
 """The link table: a header, and one link on each row."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 
 from unknot.core.costs import Number
@@ -11,7 +11,7 @@ from unknot.formats.networks.calendar import node_spans
 from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, with_edits
 from unknot.formats.networks.labels import ANY_LABELS, choose, interpret
 from unknot.formats.networks.probabilities import with_probabilities
-from unknot.formats.networks.sheets import LINKS, Sheet, as_text, from_text, write_rows
+from unknot.formats.networks.sheets import LINKS, Sheet, as_text, doubts, from_text, write_rows
 from unknot.formats.source import Source
 from unknot.qualitative.dates import add_date_facts
 from unknot.qualitative.network import Network
@@ -68,15 +68,6 @@ def _links(sheet: Sheet) -> dict[str, Network]:
     return networks or {"": Network(name=sheet.source.stem)}
 
 
-def _lookalikes(source: Source, networks: Sequence[Network]) -> Iterator[str]:
-    for network in networks:
-        seen: dict[str, str] = {}
-        for node in network.nodes:
-            if (other := seen.setdefault(node.casefold(), node)) != node:
-                yield f"{source.name}: {quoted(other)} and {quoted(node)} count as two nodes"
-                return
-
-
 def _edited(sheet: Sheet, networks: Sequence[Network], changes: Changes) -> bytes:
     edits = []
     for network, changed in zip(networks, changes):
@@ -104,7 +95,7 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         spans = node_spans(sheet, [("source", "start", "end"), ("target", "target start", "target end")])
         for name, network in zip(named, networks):
             add_date_facts(network, spans.get(from_text(name), {}))
-    warnings = list(_lookalikes(source, networks))
+    warnings = [*sheet.remarks.values(), *doubts(source, networks)]
     return NetworkDocument(
         source, problems=networks, warnings=warnings, edited=partial(_edited, sheet, networks)
     )

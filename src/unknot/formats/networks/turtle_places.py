@@ -11,6 +11,8 @@ from unknot.core.errors import InputError
 from unknot.formats.networks.editing import Edit, removal
 
 MOST_DEPTH = 200
+# A longer prefix or base would be copied into every name that uses it.
+MOST_PREFIX = 2000
 # What follows each opening bracket.
 _OPENED = {"[": "verb", "{|": "verb", "(": "item", "<<": "item"}
 
@@ -18,7 +20,7 @@ _TOKEN = re.compile(
     r"""(?P<comment>\#[^\r\n]*+)
     |(?P<literal>\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?|'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
         |"(?:[^"\\\r\n]++|\\.)*+"?|'(?:[^'\\\r\n]++|\\.)*+'?|[+-]?\.\d\w*+|\^\^)
-    |(?P<term><[^<>\s]*+>|(?:[^\s<>"'\#;,.\[\](){}|\\^]++|\\.|\.++(?=[\w:%-]))++)
+    |(?P<term><[^<>\s]*+>|(?:[^\s<>"'\#;,.\[\](){}|\\^]++|\\.|\.{1,64}+(?=[\w:%-]))++)
     |(?P<mark><<|>>|\{\||\|\}|[;,.\[\]()])""",
     re.VERBOSE | re.DOTALL,
 )
@@ -75,9 +77,13 @@ def _take_term(level: _Level, token: re.Match[str]) -> Place | None:
     return None
 
 
+def _past_limit(limit: str, token: re.Match[str]) -> InputError:
+    return InputError(f"the limit is {limit}", line=token.string.count("\n", 0, token.start()) + 1)
+
+
 def places(text: str) -> Iterator[Place]:
     """The place of each object that is no literal, in order."""
-    levels, in_directive = [_Level("subject")], False
+    levels, in_directive, relative = [_Level("subject")], False, 0
     for token in _TOKEN.finditer(text):
         level, word = levels[-1], token[0]
         if token.lastgroup == "comment":
@@ -86,14 +92,17 @@ def places(text: str) -> Iterator[Place]:
             level.expects == "subject" and word.lower().lstrip("@") in ("prefix", "base", "version")
         ):
             in_directive = word[0] not in "<\"'"
+            if word[0] == "<":
+                relative += len(word) * (":" not in word)  # each relative one may extend the last
+            if relative + len(word) > MOST_PREFIX:
+                raise _past_limit(f"{MOST_PREFIX:,} characters in a prefix or base", token)
         elif token.lastgroup != "mark" or word in _OPENED:
             if (place := _take_term(level, token)) and place.kind != "literal":
                 yield place
             if token.lastgroup == "mark":
                 levels.append(_Level(_OPENED[word]))
                 if len(levels) > MOST_DEPTH:
-                    line = text.count("\n", 0, token.start()) + 1
-                    raise InputError(f"the limit is {MOST_DEPTH} levels of brackets", line=line)
+                    raise _past_limit(f"{MOST_DEPTH} levels of brackets", token)
         elif word in ("]", ")", ">>", "|}"):
             del levels[max(1, len(levels) - 1) :]
         elif word == ",":

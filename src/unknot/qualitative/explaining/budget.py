@@ -14,6 +14,7 @@ class Budget(Clock):
     def __init__(self, limit: float, wall: Clock, parent: "Budget | None" = None) -> None:
         super().__init__(limit)
         self.wall, self._parent, self._work = wall, parent, 0
+        self._deadline = wall.limit
         self.until: Callable[[], bool] = bool
 
     @classmethod
@@ -22,7 +23,7 @@ class Budget(Clock):
 
     @property
     def seconds(self) -> float:
-        is_over = self.wall.interrupted or self.wall.seconds >= self.wall.limit or self.until()
+        is_over = self.wall.interrupted or self.wall.seconds >= self._deadline or self.until()
         return math.inf if is_over else self._work / 1e9
 
     @property
@@ -31,7 +32,9 @@ class Budget(Clock):
 
     def portion(self, share: float) -> "Budget":
         """A share of what is left. Its work counts here too."""
-        return Budget(max(0, self.limit - self._work / 1e9) * share, self.wall, self)
+        part, now = Budget(max(0, self.limit - self._work / 1e9) * share, self.wall, self), self.wall.seconds
+        part._deadline = now + (self._deadline - now) * share
+        return part
 
     def charge(self, work: int) -> None:
         self._work += work

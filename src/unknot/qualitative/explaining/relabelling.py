@@ -1,6 +1,6 @@
 """Choosing the relations that repaired links take: together, and each as near to the old one as it can be."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -19,8 +19,10 @@ from unknot.qualitative.witness import Witness, witness
 class _Relabelling:
     """Each dropped link gets a stand-in for every label, and the first that fits is switched on for good."""
 
-    def __init__(self, part: Part, labels: Collection[int], relations: Refinement) -> None:
-        self._part, self._labels = part, labels
+    def __init__(
+        self, part: Part, labels: Collection[int], implied: Mapping[int, int], relations: Refinement
+    ) -> None:
+        self._part, self._labels, self._implied = part, labels, implied
         self.solved, self.refinement = part.problem, relations
         self.changed = False
 
@@ -36,8 +38,9 @@ class _Relabelling:
         checker = Checker(standalone(whole, np.arange(len(whole))))
         active = np.pad(~self._part.dropped, (0, len(checker.problem) - len(problem)))
         yield 300_000 + 300 * len(whole)
-        for first, link in zip(range(len(problem), len(whole), count), dropped.tolist()):
-            for stand_in in range(first, first + count):
+        for first, link, old in zip(range(len(problem), len(whole), count), dropped.tolist(), olds):
+            possible = self._implied.get(int(self._part.links[link]), problem.calculus.universal)
+            for stand_in in (first + k for k, new in enumerate(ranked[old]) if new & possible):
                 active[stand_in] = True
                 if not (self.refinement[link] & ~whole.label[stand_in]).any():
                     break
@@ -48,12 +51,22 @@ class _Relabelling:
 
 
 def relabel(
-    problem: Problem, old: Witness, parts: list[Part], labels: Collection[int], budget: Budget
+    problem: Problem,
+    old: Witness,
+    parts: list[Part],
+    labels: Collection[int],
+    implied: Mapping[int, int],
+    budget: Budget,
 ) -> Witness:
-    """A solution that keeps the same links. Where the budget ends, links keep the relation that they had."""
+    """A solution that keeps the same links. Where the budget ends, links keep the relation that they had.
+
+    `implied` has, for some links, a relation that the kept links imply. It saves trying the other labels.
+    """
     relations, changed = old.relations.copy(), False
     for part in parts:
-        run = _Relabelling(part, labels, relations[part.links])
+        if budget.is_spent:
+            break
+        run = _Relabelling(part, labels, implied, relations[part.links])
         try:
             budget.attempt(run.run())
         except TooDenseError:

@@ -15,7 +15,7 @@ from unknot.qualitative.inference import Inference
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.repairing import Repairing
 
-# Up to this many optimal repairs are taken one by one. Beyond that, each pair is asked about.
+# Up to this many optimal repairs are taken one by one. With more, or with few pairs, it goes by pair.
 _LISTED = 200
 
 
@@ -62,7 +62,8 @@ class TolerantInference:
             raise OutOfTimeError
         self.cost = repairing.lower
         self._see(problem.broken(found.relations), budget)
-        others, ended = other_repairs(repaired_parts(problem, found.relations), {}, _LISTED, budget)
+        most = min(_LISTED, len(self.source))
+        others, ended = other_repairs(repaired_parts(problem, found.relations), {}, most, budget)
         for links in others:
             dropped = hopeless(problem)
             dropped[links] = True
