@@ -81,9 +81,7 @@ def quick(options):
         ours = [_repair(network, limit).cost for network, limit in zip(networks, times)]
         if some := options.cp_sat:
             peer = np.mean([_cp_sat(network, 10) for network in networks[:some]])
-            print(
-                f"d = {degree}, the first {some}: CP-SAT {peer:.2f} at 10 s, unknot {np.mean(ours[:some]):.2f}"
-            )
+            print(f"d = {degree}, the first {some}: CP-SAT {peer:.2f}, unknot {np.mean(ours[:some]):.2f}")
         text = f"{np.mean(ours):.2f} repairs, and the sketch {np.mean(theirs):.2f}, in {np.mean(times):.3f} s"
         yield f"d = {degree}: {text}", sum(ours) <= sum(theirs)
 
@@ -164,7 +162,7 @@ def consistency(options):
         "Allen, n = 70 to 150": [
             random_network(n, 10.5, 6.5, seed=s) for n in (70, 100, 125, 150) for s in seeds(options, 6)
         ],
-        "RCC8, n = 150": [_hard_rcc8(150, s) for s in seeds(options, 8)],
+        "RCC8, n = 120": [_hard_rcc8(120, 15, s) for s in seeds(options, 8)],
         "timelines of 1,000 nodes": [random_timeline(1000, 10, 6.5, seed=s)[0] for s in seeds(options, 3)],
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -196,10 +194,11 @@ def consistency(options):
             yield f"{name}: {text} (bar: 2)", mean_ratio(theirs, ours) >= 2
 
 
-def _hard_rcc8(nodes, seed):
-    """Renz and Nebel's H(n, d, l): only labels outside the Horn class, near the threshold."""
-    network, chance = random_network(nodes, 14, 4, "rcc8", seed), np.random.default_rng(seed)
-    hard = np.flatnonzero(~network.calculus.tractable)
+def _hard_rcc8(nodes, degree, seed):
+    """Renz and Nebel's H(n, d, l): only labels that make the problem NP-hard, near the threshold."""
+    network, chance = random_network(nodes, degree, 4, "rcc8", seed), np.random.default_rng(seed)
+    part, whole, overlap = map(network.calculus.parse, ("TPP|NTPP", "TPPI|NTPPI", "PO"))
+    hard = [label for label in range(256) if label & part and label & whole and not label & overlap]
     return network.relabelled(dict(enumerate(chance.choice(hard, len(network)).tolist())))
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from unknot.core.arrays import offsets
 from unknot.core.clock import finish
+from unknot.ihs import hitting
 from unknot.ihs.hitting import Cores
 from unknot.ihs.oracle import Levels
 
@@ -34,3 +35,25 @@ def test_hitting_vectors_and_their_bounds_are_exact(seed, base):
         assert all(
             (vectors == vector).all(axis=1).any() for vector in (cheapest, some, finish(cores.greedy()))
         )
+
+
+def test_highs_takes_over_a_long_search_and_agrees_with_it(monkeypatch):
+    chance, asked, ask = np.random.default_rng(0), [], hitting._ask_mip
+    levels = Levels(
+        2 * np.arange(71), np.column_stack((np.zeros(70, int), chance.integers(3, 6, 70))).ravel()
+    )
+    found = [2 * np.sort(chance.choice(70, 3, replace=False)) + 1 for _ in range(190)]
+
+    def spy(search):
+        asked.append((yield from ask(search)))
+        return asked[-1]
+
+    def least(patience):
+        monkeypatch.setattr(hitting, "_PATIENCE", patience)
+        cores, bounds = Cores(levels), []
+        cores.add(found)
+        return levels.total(finish(cores.cheapest(10**6, bounds.append))), max(bounds)
+
+    monkeypatch.setattr(hitting, "_ask_mip", spy)
+    assert least(1) == least(2**62)
+    assert asked == [True]

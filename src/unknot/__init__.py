@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from unknot.formats.networks.calculi import read_calculus as read_calculus
     from unknot.formats.registry import read as read
     from unknot.formats.registry import read_all as read_all
+    from unknot.formats.saving import write as write
     from unknot.qualitative.dates import add_date_facts as add_date_facts
     from unknot.qualitative.merging import merge as merge
     from unknot.qualitative.network import Link as Link
@@ -59,6 +60,7 @@ _HOMES = {
     "to_html": "report.page",
     "to_networkx": "api.conversions",
     "to_pandas": "api.conversions",
+    "write": "formats.saving",
 }
 __all__ = list(_HOMES)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,7 @@ def solve(
     time_limit: float = 30,
     seed: int = 0,
     threads: int = 1,
+    executor: Executor | None = None,
     method: str = "auto",
     policy: str | None = None,
     arms: str | Sequence[str] | None = None,
@@ -86,6 +88,7 @@ def solve(
 
     The time limit and Ctrl-C both return the best solution so far, with a proven bound. `start` is a known
     solution, by names or by value positions. With `solutions=k`, `runners_up` lists the next k - 1.
+    With an `executor`, such as a Dask client's, `threads` of its workers share the search.
     """
     if not isinstance(model, CostNetwork):
         raise InputError(f"expected a CostNetwork, not {type(model).__name__}")
@@ -93,7 +96,9 @@ def solve(
         raise InputError("threads and solutions must each be 1 or more")
     require_one_of("method", method, METHODS)
     refuse_unused(method, policy=(policy, ["ihs"]), arms=(arms, ["ihs"]), preset=(preset, ["ihs"]))
-    options = Options(seed, threads, ihs_strategy(policy, arms, preset), as_published=preset is not None)
+    options = Options(
+        seed, threads, ihs_strategy(policy, arms, preset), executor=executor, as_published=preset is not None
+    )
 
     packed = model.packed()
     clock = Clock(time_limit)

@@ -49,6 +49,7 @@ def repair(
     *,
     time_limit: float = 30,
     seed: int = 0,
+    threads: int = 1,
     method: str = "auto",
     policy: str | None = None,
     reward: str | None = None,
@@ -81,12 +82,14 @@ def repair(
     strategy = ihs_strategy(policy, arms, preset) if method == "ihs" else Strategy()
     if alternatives < 0 or not effort >= 0:
         raise InputError(f"alternatives and effort must be 0 or more, not {alternatives} and {effort}")
+    if threads < 1:
+        raise InputError(f"threads must be 1 or more, not {threads}")
     network = keeping(network, keep)
 
     clock = Clock(time_limit)
     weights, units = network.exact_weights()
     problem = Problem.of(network, weights)
-    run = Repairing(problem, method, Options(seed, settings, strategy))
+    run = Repairing(problem, method, Options(seed, threads, settings, strategy))
     history = History(units, problem.ceiling, on_progress)
     clock.on_pause = lambda: history.note(clock.seconds, run.upper, run.lower)
     run.run(clock)

@@ -1,5 +1,6 @@
 """The command line: parse, call the API, print. Heavy libraries are imported inside each command."""
 
+import gc
 import os
 import sys
 
@@ -21,6 +22,7 @@ for _module in (networks, costs, verification, experiments):
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing Numba makes many objects and no garbage
     try:
         code = unknot.main(prog_name="unknot", standalone_mode=False)
         sys.stdout.flush()
@@ -36,4 +38,5 @@ def main() -> None:
         kind = "error" if isinstance(error, InputError) else type(error).__name__
         click.echo(f"unknot: {kind}: {error}", err=True)
         code = 2
+    gc.freeze()  # spares the interpreter a last collection
     sys.exit(code or 0)

@@ -4,31 +4,31 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
+from unknot.cli.inputs import Input, list_inputs
+from unknot.cli.journal import Entry, Journal
 from unknot.cli.progress import announce_compiling, live_line
 from unknot.core.errors import InputError, UnknotError, printable
-from unknot.core.result import Progress, Result, Status
+from unknot.core.result import Result, Status
+from unknot.experiments.workers import Job, Workers
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.output import refuse_overwriting, write_file
 from unknot.formats.registry import read_document, wanted_in_folder
 from unknot.formats.sniffing import is_note
-from unknot.formats.source import STANDARD_INPUT, Source
+from unknot.formats.source import Source
 
 _EXIT_CODES = {Status.INFEASIBLE: 1, Status.INCONSISTENT: 1, Status.UNKNOWN: 3, Status.CLOSED: 3}
 _RANK = (0, 1, 3, 2, 130)
 _MOST_WARNINGS = 10
-
-
-class Input(NamedTuple):
-    path: str
-    relative: Path  # where its output goes within an output folder
-    in_folder: bool
+SPREADING = ("jobs", "cluster", "resume")  # the options that are fields of a batch
 
 
 def worse(code: int, other: int) -> int:
@@ -43,15 +43,18 @@ def say(message: str) -> None:
     click.echo(f"unknot: {printable(message)}", err=True)
 
 
-def _inputs(paths: Sequence[str]) -> Iterator[Input]:
-    for path in paths:
-        if path == STANDARD_INPUT or not os.path.isdir(path):
-            yield Input(path, Path("stdin" if path == STANDARD_INPUT else Path(path).name), False)
-            continue
-        for file in sorted(Path(path).rglob("*")):
-            relative = file.relative_to(path)
-            if file.is_file() and not any(part.startswith(".") for part in relative.parts):
-                yield Input(str(file), relative, True)
+class _Started(NamedTuple):
+    """A problem on its way: a job, or else what the journal says of it."""
+
+    name: str
+    key: str
+    job: Job | Entry
+
+
+class _File(NamedTuple):
+    input: Input
+    document: Document | UnknotError | None
+    problems: list[_Started]
 
 
 @dataclass
@@ -59,7 +62,7 @@ class Batch:
     """One command's work on each problem, and what to do with the results."""
 
     weighted: bool  # it takes cost networks, not qualitative ones
-    work: Callable[[Any, Callable[[Progress], None] | None], Result]
+    work: partial[Any]  # takes a problem, and can be sent to another process
     describe: Callable[[Any], str]
     reading: ReadOptions
     as_json: bool
@@ -69,11 +72,17 @@ class Batch:
     output_name: Callable[[Path], Path] = lambda relative: relative
     report: Path | None = None
     code_of: Callable[[Any], int] = exit_code
+    shows_progress: bool = True
+    jobs: int = 1
+    cluster: str | None = None
+    resume: Path | None = None
 
     results: list[Result] = field(default_factory=list)  # kept only for a report
     failures: list[tuple[str, str]] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     code: int = 0
+    workers: Workers = field(default_factory=Workers)
+    journal: Journal = field(default_factory=Journal)
 
     def _count(self, what: str) -> None:
         self.counts[what] = self.counts.get(what, 0) + 1
@@ -89,12 +98,18 @@ class Batch:
         self.failures.append((path, message))
         self.code = worse(self.code, 2)
 
-    def _show(self, result: Result) -> None:
-        click.echo(json.dumps(result.to_dict()) if self.as_json else self.describe(result))
-        self._count(result.status)
-        self.code = worse(self.code, self.code_of(result))
-        if self.report:
+    def _entry(self, result: Result) -> Entry:
+        text = json.dumps(result.to_dict()) if self.as_json else self.describe(result)
+        return Entry(result.status, self.code_of(result), text)
+
+    def _show(self, result: Result | Entry) -> Entry:
+        entry = result if isinstance(result, Entry) else self._entry(result)
+        click.echo(entry.text)
+        self._count(entry.status)
+        self.code = worse(self.code, entry.code)
+        if self.report and isinstance(result, Result):
             self.results.append(result)
+        return entry
 
     def _targets(self, paths: Sequence[str], inputs: list[Input]) -> dict[str, Path]:
         if self.output is None:
@@ -122,17 +137,29 @@ class Batch:
             say(f"warning: {one.path}: and {len(unsaid)} more")
         return document
 
-    def _work_on(self, path: str, problems: Sequence[Any], show: bool) -> list[Result]:
+    def _start(self, problem: Any, key: str = "", alone: bool = False) -> _Started:
+        call = partial(self.work, problem)
+        if alone and self.weighted and self.workers.executor:
+            shared = partial(call, executor=self.workers.executor, threads=self.workers.count)
+            return _Started(problem.name, key, Workers().start(shared))
+        return _Started(problem.name, key, self.workers.start(call))
+
+    def _collect(self, path: str, problems: Sequence[_Started], show: bool) -> list[Result]:
         results = []
-        for problem in problems:
+        for name, key, job in problems:
+            if isinstance(job, Entry):
+                self._show(job)
+                continue
             try:
-                with live_line(printable(problem.name or path)) as on_progress:
-                    results.append(self.work(problem, on_progress))
+                with live_line(printable(name or path)) as on_progress:
+                    results.append(
+                        job.result(on_progress=on_progress) if self.shows_progress else job.result()
+                    )
             except UnknotError as error:
-                self._fail(path, problem.name, error)
+                self._fail(path, name, error)
                 continue
             if show:
-                self._show(results[-1])
+                self.journal.note(key, self._show(results[-1]))
             if results[-1].interrupted:
                 break
         return results
@@ -143,47 +170,105 @@ class Batch:
         else:
             write_file(target, data)
 
-    def _run_file(self, one: Input, target: Path | None) -> None:
-        if (document := self._read(one)) is None:
-            return
-        results = self._work_on(one.path, document.problems, show=target is None)
-        if target is not None and self.render is not None:
+    def _open(self, one: Input, target: Path | None, alone: bool) -> _File:
+        try:
+            if (document := self._read(one)) is None:
+                return _File(one, None, [])
+        except UnknotError as error:
+            return _File(one, error, [])
+        settings = (
+            self.work.func.__name__,
+            sorted(self.work.keywords.items()),
+            self.reading,
+            self.as_json,
+            target,
+        )
+        keys = self.journal.keys(document, settings, self._aids())
+        known = [self.journal.entries.get(key) for key in keys]
+        if target is not None and not (all(known) and target.exists()):
+            known = [None] * len(keys)  # a file is written whole, so it needs all its results
+        problems = [
+            _Started(problem.name, key, entry)
+            if entry
+            else self._start(problem, key, alone and len(keys) == 1)
+            for problem, key, entry in zip(document.problems, keys, known)
+        ]
+        return _File(one, document, problems)
+
+    def _finish(self, file: _File, target: Path | None) -> None:
+        if isinstance(file.document, UnknotError):
+            raise file.document
+        results = self._collect(file.input.path, file.problems, show=target is None)
+        if (
+            file.document
+            and target
+            and self.render
+            and not any(isinstance(one.job, Entry) for one in file.problems)
+        ):
             try:
-                is_whole = len(results) == len(document.problems)
-                data = self.render(document, results, target) if is_whole else None
+                data = (
+                    self.render(file.document, results, target)
+                    if len(results) == len(file.problems)
+                    else None
+                )
             finally:
-                for result in results:
-                    self._show(result)
-            self._write(target, one.path, data)
+                entries = [self._show(result) for result in results]
+            self._write(target, file.input.path, data)
+            for problem, entry in zip(file.problems if data is not None else [], entries):
+                self.journal.note(problem.key, entry)
 
     def _run_inputs(self, inputs: list[Input], targets: dict[str, Path]) -> None:
-        for one in inputs:
+        """Read ahead just far enough to keep the workers busy, and finish the files in order."""
+        unread, opened = deque(inputs), deque[_File]()
+        while (unread or opened) and self.code != 130:
+            while unread and (
+                not opened or sum(len(file.problems) for file in opened) < self.workers.backlog
+            ):
+                one = unread.popleft()
+                opened.append(self._open(one, targets.get(one.path), alone=len(inputs) == 1))
             try:
-                self._run_file(one, targets.get(one.path))
+                self._finish(opened[0], targets.get(opened[0].input.path))
             except UnknotError as error:
-                self._fail(one.path, "", error)
-            if self.code == 130:
-                break
+                self._fail(opened[0].input.path, "", error)
+            except KeyboardInterrupt:
+                self.code = 130
+            if self.code != 130:
+                opened.popleft()
+        for _, key, job in (problem for file in opened for problem in file.problems):
+            if not targets and isinstance(job, Job) and job.has_result():
+                self.journal.note(key, self._entry(job.result()))  # it ended out of turn
+
+    def _aids(self) -> list[str]:
+        """The files that options name."""
+        return list(filter(None, (self.reading.calculus, self.reading.labels, self.reading.node_dates)))
 
     def _protect(self, inputs: list[Input], targets: list[Path]) -> None:
         if self.report and self.report.resolve() in map(Path.resolve, targets):
             raise InputError("-o and --report must name different files", str(self.report))
-        aids = filter(None, (self.reading.calculus, self.reading.labels, self.reading.node_dates))
-        refuse_overwriting([*targets, *filter(None, [self.report])], [*(one.path for one in inputs), *aids])
+        aids = self._aids()
+        refuse_overwriting(
+            [*targets, *filter(None, [self.report, self.resume])], [*(one.path for one in inputs), *aids]
+        )
 
     def run(self, paths: Sequence[str]) -> int:
         announce_compiling()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
-        inputs = list(_inputs(paths))
+        inputs = list(list_inputs(paths))
         targets = self._targets(paths, inputs)
         self._protect(inputs, list(targets.values()))
-        self._run_inputs(inputs, targets)
+        if self.resume and self.report:
+            raise InputError(
+                "a journal does not hold enough for a report: give --resume or --report, not both"
+            )
+        self.journal = Journal(self.resume)
+        with Workers(self.jobs, self.cluster) as self.workers:
+            self._run_inputs(inputs, targets)
         if self.report and self.results:
             from unknot.report.page import to_html
 
             write_file(self.report, to_html(self.results, self.failures).encode())
-        if not self.counts.keys() - {"skipped"}:
+        if self.code != 130 and not self.counts.keys() - {"skipped"}:
             raise InputError(f"found no problem to work on in {', '.join(paths)}")
         if sum(self.counts.values()) > 1 and not self.as_json:
             skipped = self.counts.pop("skipped", 0)

@@ -1,12 +1,13 @@
 """The command on weighted CSPs."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from unknot.cli import options
-from unknot.cli.batch import Batch
+from unknot.cli.batch import SPREADING, Batch
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.output import refuse_overwriting
 from unknot.formats.source import Source, uncompressed_name
@@ -27,9 +28,9 @@ def _read_start(path: str) -> list[int]:
 @options.output("Write the solution's value positions, as toulbar2 reads them.")
 @options.report
 @options.seed
-@click.option(
-    "--threads", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores for each problem."
-)
+@options.threads
+@options.workers
+@options.resume
 @click.option(
     "--method",
     default="auto",
@@ -63,9 +64,10 @@ def solve(
     def render(_: Document, results: list[Any], target: Path) -> bytes | None:
         return None if results[0].values is None else solution_file(results[0].values)
 
+    spreading = {name: settings.pop(name) for name in SPREADING}
     return Batch(
         weighted=True,
-        work=lambda model, on_progress: api.solve(model, on_progress=on_progress, **settings),
+        work=partial(api.solve, **settings),
         describe=describe_solution,
         reading=ReadOptions(format=format),
         as_json=as_json,
@@ -73,6 +75,7 @@ def solve(
         render=render,
         output_name=lambda relative: Path(f"{uncompressed_name(relative)}.sol"),
         report=report,
+        **spreading,
     ).run(files)
 
 

@@ -9,8 +9,7 @@ import click
 
 from unknot.cli import options
 from unknot.cli.batch import say
-from unknot.cli.progress import announce_compiling
-from unknot.cli.steps import counted_steps
+from unknot.cli.progress import announce_compiling, counted_steps
 from unknot.formats.document import ReadOptions
 from unknot.formats.registry import read_document
 from unknot.formats.source import Source
@@ -154,19 +153,29 @@ def scale_free(seed: int, output: str | None, **shape: int) -> None:
     type=click.Path(path_type=Path, file_okay=False),
     help="The folder for tables and figures.",
 )
+@options.workers
 def reproduce(
-    paper: str, size: str, instances: int | None, time_limit: float | None, seed: int, output: Path | None
+    paper: str,
+    size: str,
+    instances: int | None,
+    time_limit: float | None,
+    seed: int,
+    output: Path | None,
+    **spreading: Any,
 ) -> None:
     """Rerun a paper's experiments, and draw its tables and figures."""
     from importlib import import_module
 
+    from unknot.experiments.workers import Workers
     from unknot.formats.output import write_file
 
     announce_compiling()
     study = import_module(f"unknot.experiments.{paper}_paper").Study(
         size == "full", instances, time_limit, seed
     )
-    runs = list(counted_steps((job() for job in study.jobs), len(study.jobs), paper))
+    with Workers(**spreading) as workers:
+        started = [workers.start(job) for job in study.jobs]
+        runs = [job.result() for job in counted_steps(started, len(started), paper)]
     text, folder = study.summary(runs), output or Path(f"reproduce-{paper}")
     click.echo(text)
     write_file(folder / "summary.txt", text.encode())

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from unknot.cli import options
-from unknot.cli.batch import Batch, exit_code
+from unknot.cli.batch import SPREADING, Batch, exit_code
 from unknot.cli.pooling import PooledBatch
 from unknot.core.result import Status
 from unknot.formats.document import Document, ReadOptions
@@ -29,6 +29,8 @@ _inputs = options.together(
     ),
     options.time_limit,
     options.as_json,
+    options.workers,
+    options.resume,
 )
 _effort = click.option(
     "--effort", type=click.FloatRange(0), default=1, metavar="X", show_default=True,
@@ -44,14 +46,17 @@ def _batch(
     **fields: Any,
 ) -> Batch:
     """Take the options that concern files out of `settings`. The rest go to `work`."""
-    fields |= {name: settings.pop(name, None) for name in ("reading", "as_json", "output", "report")}
+    fields |= {
+        name: settings.pop(name, None) for name in ("reading", "as_json", "output", "report", *SPREADING)
+    }
     merge, weights = settings.pop("merge"), settings.pop("weights")
+    if merge and fields["resume"]:
+        raise click.UsageError("--resume does not go with --merge")
     if weights and not merge:
         raise click.UsageError("--weights goes with --merge")
 
-    def on_one(network: Any, on_progress: Any) -> Any:
-        return work(network, **settings | ({"on_progress": on_progress} if "method" in settings else {}))
-
+    on_one = partial(work, **settings)
+    fields["shows_progress"] = "method" in settings
     if merge:
         return PooledBatch(False, on_one, describe, **fields, weights=weights, render_pools=render_pools)
     return Batch(False, on_one, describe, **fields)
@@ -80,6 +85,7 @@ def _code_of_an_answer(result: Any) -> int:
 )
 @_effort
 @options.seed
+@options.threads
 @click.option(
     "--method", default="auto", metavar="NAME", show_default=True,
     help="auto, anneal, ihs, search, maxsat, polypus or greedus.",

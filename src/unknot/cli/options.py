@@ -31,6 +31,23 @@ time_limit = click.option(
 seed = click.option(
     "--seed", type=int, default=0, metavar="N", show_default=True, help="Seed of every random choice."
 )
+threads = click.option(
+    "--threads", type=click.IntRange(1, 1024), default=1, metavar="N", help="Cores for each problem."
+)
+workers = together(
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 1024),
+        default=1,
+        metavar="N",
+        help="Local processes to share the work.",
+    ),
+    click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler whose workers share the work."),
+)
+resume = click.option(
+    "--resume", type=click.Path(path_type=Path, dir_okay=False), metavar="JOURNAL",
+    help="Note each finished problem in this file, and skip those that it holds.",
+)  # fmt: skip
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each problem.")
 file_format = click.option("--format", metavar="NAME", help="The input format, where its name does not tell.")
 calculus = click.option(

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from unknot.cli.batch import Batch, Input, say
+from unknot.cli.batch import Batch, say
+from unknot.cli.inputs import Input
 from unknot.core.errors import InputError, UnknotError
 from unknot.formats.document import Document
 
@@ -46,7 +47,7 @@ class PooledBatch(Batch):
         pools = [merge(*zip(*group)) for group in groups.values()]
         for pool, name in zip(pools, groups):
             pool.name = name
-        results = self._work_on("merged", pools, show=not targets)
+        results = self._collect("merged", [self._start(pool) for pool in pools], show=not targets)
         if not targets:
             return
         try:

@@ -2,10 +2,13 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from unknot.core.result import Progress
+
+T = TypeVar("T")
 
 
 class _CompileNotice(logging.Handler):
@@ -24,6 +27,15 @@ def announce_compiling() -> None:
     if not log.handlers:
         log.setLevel(logging.INFO)
         log.addHandler(_CompileNotice())
+
+
+def counted_steps(steps: Iterable[T], total: int, title: str) -> Iterable[T]:
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(
+        steps, title, total, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    )
 
 
 @contextmanager

@@ -131,7 +131,7 @@ class Study:
             ])  # fmt: skip
         return (
             f"Mean repairs on {self._count} networks of A(30, d, 6.5), with 95% confidence intervals.\n"
-            f"{EPOCHS} epochs. The default has the time that {_HEADLINE} took, and RC2 has {self._limit:g} s.\n"
+            f"{EPOCHS} epochs. The default has the time of {_HEADLINE}, and RC2 {self._limit:g} s.\n"
             f"The paper used other networks and another machine.\n\n{table(rows)}\n\n"
             f"The paper's hypotheses: {_HEADLINE} less GREEDUS, on the same networks.\n\n{table(paired)}\n"
         )

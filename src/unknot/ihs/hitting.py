@@ -9,11 +9,39 @@ from unknot.core.arrays import Array, group_by, offsets, owners, spans, zeros
 from unknot.core.clock import SLICE, Task, within
 from unknot.core.components import component_roots
 from unknot.core.costs import FORBIDDEN
-from unknot.ihs.branching import PAUSED, Branching, branching, explore, greedy
+from unknot.ihs.branching import ENDED, PAUSED, Branching, branching, explore, greedy
+from unknot.ihs.mip import MOST_COST, solve_apart
 from unknot.ihs.oracle import Core, Levels
 
 # The Python around one search, in units of work.
 _SET_UP = 150_000
+# The work after which a search asks HiGHS, which takes about as long to start.
+_PATIENCE = 150_000_000
+
+
+def _suits_mip(search: Branching) -> bool:
+    cores, is_binary = len(search.cores), len(search.cost) == 2 * len(search.low)
+    return (
+        is_binary
+        and cores <= 4000
+        and len(search.core_levels) <= 8 * cores
+        and search.cost.sum() <= MOST_COST
+    )
+
+
+def _ask_mip(search: Branching) -> Task[bool]:
+    """Improve the search's best vector and bound. Return whether that settles it."""
+    columns = search.core_levels // 2
+    bound, chosen = yield from solve_apart(
+        search.cost[1::2].tolist(), search.core_start.tolist(), columns.tolist()
+    )
+    if chosen is None or not np.logical_or.reduceat(np.isin(columns, chosen), search.core_start[:-1]).all():
+        return False
+    vector = search.start[:-1] + np.isin(np.arange(len(search.low)), chosen)
+    if (cost := int(search.cost[vector].sum())) < search.upper:
+        search.best, search.upper = vector, cost
+    search.lower = max(search.lower, min(bound, search.upper))
+    return search.upper <= max(search.lower, search.enough)
 
 
 class _Part(NamedTuple):
@@ -30,6 +58,7 @@ class Cores:
         self._start = zeros(1)
         self._named = zeros(0)
         self._multiplier = np.zeros(0)  # kept from one search to the next
+        self._mip_pays = True  # until it first fails to finish
         self._solved: dict[int, _Part] = {}  # by the group's first core
 
     def __len__(self) -> int:
@@ -67,7 +96,7 @@ class Cores:
         return vector
 
     def _run(self, search: Branching, cores: Array, on_bound: Callable[[int], None]) -> Task[None]:
-        status = PAUSED
+        status, spent = PAUSED, 0
         yield _SET_UP + 15 * len(search.core_levels)
         while status == PAUSED:
             status = explore(search, SLICE)
@@ -76,6 +105,16 @@ class Cores:
             if len(self._multiplier) and search.depth == 0:
                 self._multiplier[cores] = search.multiplier
             yield work
+            if (
+                status == PAUSED
+                and spent < _PATIENCE <= spent + work
+                and self._mip_pays
+                and _suits_mip(search)
+            ):
+                self._mip_pays = yield from _ask_mip(search)
+                on_bound(search.lower)
+                status = ENDED if self._mip_pays else PAUSED
+            spent += work
 
     def greedy(self, start: Array | None = None) -> Task[Array]:
         """A cheap vector, with no promise, made by raising `start`."""

@@ -82,9 +82,9 @@ class _Loop:
                 vector = vector.copy()
                 for core in found:
                     vector[self.levels.component[core]] = self.levels.top[self.levels.component[core]]
-            if not all(map(len, found)) or (core := (yield from self.oracle.test(vector))) is None:
+            if not all(map(len, found)) or (new := (yield from self.oracle.test(vector))) is None:
                 break
-            found.append((yield from grow(self.oracle, core, maximal=digit != "2")))
+            found.append((yield from grow(self.oracle, new, maximal=digit != "2")))
         return found
 
     def play(self, arm: str) -> Task[None]:

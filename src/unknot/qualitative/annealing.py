@@ -6,6 +6,8 @@ a row of vectors scores every end slot; one row differs from the last only for t
 point it passes, so a move costs degree^2 / lanes.
 """
 
+import itertools
+
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, zeros
@@ -22,6 +24,8 @@ from unknot.qualitative.problem import Problem, Refinement
 
 # A node with more links proposes its move from a sample of this many.
 _SAMPLE = 48
+_UNIT, _MOST_URGENT = 16, 5
+_LARGE = 200  # nodes
 _SIDE = 224  # slots for a full sample, rounded up to whole vectors
 _SPAN = 2**30  # coordinates lie within 32 bits, and are spread out again when a gap runs out
 
@@ -35,6 +39,9 @@ class _Annealer(State):
     # The zones are: before its start, on it, inside, on its end, after.
     zones: Array
     weight: Array  # [arc]
+    urgency: Array  # [arc] the weight that moves see: it rises while the link is broken, and sinks back
+    twin: Array  # [arc] the same link from its other node
+    memory: int = 0  # moves for which raised urgency lasts; 0 for plain annealing
     place: Array  # int32[2 * node + end]
     best_place: Array
     moved: Array  # the nodes that have moved since `best_place` was last saved
@@ -114,7 +121,7 @@ def _score(state: _Annealer, used: int, slots: int, width: int) -> int:
             zone = select(low < column, zone + 1, zone)
             zone = select(column >= high, zone + 1, zone)
             zone = select(high < column, zone + 1, zone)
-            zones, weight = state.zones[state.arcs[k]], filled(changes, state.weight[state.arcs[k]], lanes)
+            zones, weight = state.zones[state.arcs[k]], filled(changes, state.urgency[state.arcs[k]], lanes)
             before = select((zones & 31) >> zone & 1 != 0, weight, 0)
             row = row + before
             for step in range(1, 5):
@@ -160,6 +167,21 @@ def _coordinate(state: _Annealer, slot: int, distinct: int) -> int:
     return int(low + (high - low) * (0.15 + 0.7 * uniform(state.chance)))
 
 
+@inline
+def _reweigh(state: _Annealer, node: int) -> None:
+    """Stubborn links pull ever harder, which finds the last few repairs where heat alone does not."""
+    relents = below(state.chance, state.memory) == 0
+    for arc in range(state.start[node], state.start[node + 1]):
+        weight, excess = state.weight[arc], state.urgency[arc] - state.weight[arc]
+        if not _holds(state, arc, state.place[2 * node], state.place[2 * node + 1]):
+            excess = min(excess + weight // _UNIT, (_MOST_URGENT - 1) * weight)
+        elif relents and excess:
+            excess = excess * 3 // 4
+        else:
+            continue
+        state.urgency[arc] = state.urgency[state.twin[arc]] = weight + excess
+
+
 @helper
 def _move(state: _Annealer, node: int) -> None:
     used, distinct = _cut_into_slots(state, node)
@@ -178,6 +200,8 @@ def _move(state: _Annealer, node: int) -> None:
     if start == end or (degree > used and gain < -leeway):
         return
     state.place[2 * node], state.place[2 * node + 1] = start, end
+    if state.memory:
+        _reweigh(state, node)
     state.cost -= gain
     if not state.has_moved[node]:
         state.moved[state.moves], state.has_moved[node] = node, True
@@ -228,15 +252,15 @@ class Annealer:
     def __init__(self, problem: Problem, seed: int) -> None:
         self._problem = problem
         soft = problem.weight[problem.weight > 0]
-        unit = max(int(np.gcd.reduce(soft)), int(soft.max(initial=1)) >> 18, 1)
-        weight = -(-problem.weight // unit)
+        unit = max(int(np.gcd.reduce(soft)), int(soft.max(initial=1)) >> 12, 1)
+        weight = _UNIT * -(-problem.weight // unit)
         self.typical = float(np.median(weight[weight > 0])) if len(soft) else 1.0
         self.lightest = float(weight[weight > 0].min()) if len(soft) else 1.0
         start, arcs = group_by(np.concatenate((problem.source, problem.target)), problem.size)
         # A hard link outweighs all the soft ones that a move can score.
         self._weight = np.where(problem.hard, min(int(weight.sum()), int(weight.max()) * _SAMPLE) + 1, weight)
-        self._weight = np.minimum(self._weight, 2**24)
-        kind = np.int16 if self._weight.max() * _SAMPLE < 2**15 else np.int32
+        self._weight = np.minimum(self._weight, 2**22)
+        kind = np.int16 if _MOST_URGENT * self._weight.max() * _SAMPLE < 2**15 else np.int32
         labels = np.concatenate((problem.label, converse_of(problem.algebra, problem.label)))[arcs]
         bases = _zone_bits(problem.calculus)
         lanes = 64 // np.dtype(kind).itemsize
@@ -247,6 +271,8 @@ class Annealer:
             other=np.concatenate((problem.target, problem.source))[arcs].astype(np.uint32),
             zones=((labels >> np.arange(len(bases)) & 1) @ bases).astype(np.int32),
             weight=np.tile(self._weight, 2)[arcs].astype(np.int32),
+            urgency=np.tile(self._weight, 2)[arcs].astype(np.int32),
+            twin=np.argsort(arcs)[(arcs + len(problem)) % len(arcs)].astype(np.uint32),
             place=np.zeros(2 * problem.size, np.int32),
             best_place=np.zeros(2 * problem.size, np.int32),
             moved=zeros(problem.size),
@@ -270,10 +296,13 @@ class Annealer:
         state.cost = int(self._weight[problem.broken(relations_in(problem, timeline))].sum())
         state.best_cost = state.cost + 1
 
-    def cool(self, sweeps: int, hot: float, cold: float, best: Incumbent[Refinement]) -> Task[None]:
+    def cool(
+        self, sweeps: int, hot: float, cold: float, memory: int, best: Incumbent[Refinement]
+    ) -> Task[None]:
         state, problem = self._state, self._problem
         assert problem.calculus.signs is not None
         moves, offered = sweeps * problem.size, state.best_cost
+        state.memory, state.urgency[:] = memory, state.weight
         state.heat, cooling = hot, (hot - cold) / moves
         while moves:
             # On a large network, offering a timeline takes as long as a fair part of a sweep.
@@ -292,8 +321,20 @@ def anneal(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[Non
     """Cool again and again, each time more slowly, so that no schedule depends on the time limit."""
     annealer, sweeps = Annealer(problem, seed), 30
     annealer.start_from(timeline_of(problem, problem.identity() if best.solution is None else best.solution))
-    # A small network visits its best state while still warm. A large one is never cold everywhere at once.
-    cold = 0.3 * min(1, 30 / problem.size) ** 0.2 * annealer.lightest
-    while True:
-        yield from annealer.cool(sweeps, 0.55 * annealer.typical, cold, best)
-        sweeps += sweeps // 2
+    typical, lightest = annealer.typical, annealer.lightest
+    nearly, middling, far = (
+        (0.1 * typical, 0.05 * lightest, 8),
+        (0.3 * typical, 0.18 * lightest, 1),
+        (0.5 * typical, 0.36 * lightest, 0),
+    )
+    # A large network is never at its best everywhere at once, unless it ends really cold.
+    large = (0.55 * typical, 0.3 * (30 / problem.size) ** 0.2 * lightest, 0)
+    for turn in itertools.count():
+        # The fewer links must go, the more it pays to reweigh them.
+        lost = best.upper / problem.ceiling
+        pair = (
+            (nearly, middling) if lost < 0.04 else (middling, middling) if lost < 0.085 else (far, middling)
+        )
+        hot, cold, memory = large if problem.size > _LARGE else pair[turn % 2]
+        yield from annealer.cool(sweeps, hot, cold, memory, best)
+        sweeps += sweeps // (2 if problem.size > _LARGE else 4)

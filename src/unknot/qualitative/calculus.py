@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -41,6 +43,12 @@ class Calculus:
     # int[base, p, q]: the sign of (point p of x) - (point q of y), for things on one time line.
     signs: Array | None = field(default=None, repr=False)
     given_weights: tuple[int, ...] | None = field(default=None, repr=False)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A built-in calculus travels to other processes by name, so that their caches know it."""
+        if self.decided_by_closure:
+            return import_module("unknot.qualitative.definitions").built_in, (self.name,)
+        return super().__reduce_ex__(protocol)
 
     @property
     def universal(self) -> int:

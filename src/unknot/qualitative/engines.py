@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from unknot.bandit.portfolio import Engine, portfolio
+from unknot.bandit.threads import side_by_side
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.ihs.loop import Strategy, implicit_hitting_sets
@@ -26,6 +27,7 @@ _LARGE = 5000  # links
 @dataclass(frozen=True)
 class Options:
     seed: int = 0
+    threads: int = 1
     polypus: Settings = field(default_factory=Settings)
     ihs: Strategy = field(default_factory=Strategy)
 
@@ -47,11 +49,11 @@ def _hard_links(block: Block) -> Task[None]:
             block.problem.offer(verdict.refinement, block.best)
 
 
-def _local_search(block: Block) -> Task[None]:
+def _local_search(block: Block, thread: int = 0) -> Task[None]:
     if block.checker.on_a_line:
-        return anneal(block.problem, block.best, block.options.seed)
+        return anneal(block.problem, block.best, block.options.seed + thread)
     if block.problem.size <= MOST_NODES:
-        return reinsert(block.problem, block.best, block.options.seed)
+        return reinsert(block.problem, block.best, block.options.seed + thread)
     return put_back(block.checker, block.best)
 
 
@@ -77,27 +79,35 @@ def unless_too_dense(task: Task[None]) -> Task[None]:
         return
 
 
+def with_helpers(task: Task[None], block: Block) -> Task[None]:
+    """Each further thread runs a local search of its own."""
+    helpers = [unless_too_dense(_local_search(block, thread)) for thread in range(1, block.options.threads)]
+    return side_by_side([task, *helpers], block.best)
+
+
 def _auto(block: Block) -> Task[None]:
-    """Hitting sets suit tractable links, whose conflicts are short; counting suits disjunctions."""
+    """Hitting sets suit short conflicts. Counting suits disjunctions on a time line, where they are long."""
     problem, best, tractable = block.problem, block.best, block.problem.calculus.tractable
     is_easy = tractable is not None and tractable[problem.label[:, 0]].mean() > 0.9
-    usual = problem.ceiling / max(1, int(np.count_nonzero(problem.weight)))
+    favours_counting = block.checker.on_a_line and not is_easy
+
+    def gap() -> float:
+        """In links of the usual weight."""
+        usual = problem.ceiling / max(1, int(np.count_nonzero(problem.weight)))
+        return 0 if best.solution is None else (best.upper - best.lower) / usual
 
     def counting_share() -> float:
         # Each unit of bound costs a few times the last, so a wide gap will not close.
-        is_close = best.solution is None or best.upper - best.lower <= 6 * usual
-        return (0.1 if is_easy else 1.0) * (1 if is_close else 0.03)
+        return (1.0 if favours_counting else 0.1) * (1 if gap() <= 6 else 0.02)
 
     def annealing_share() -> float:
         # On a large block annealing finds good repairs long before hitting sets do.
-        return 3.0 if len(problem) > _LARGE and best.upper - best.lower > 50 * usual else 0.1
+        return 3.0 if len(problem) > _LARGE and gap() > 50 else 0.3 if favours_counting else 0.1
 
     engines = [
-        Engine(
-            unless_too_dense(_ihs(block)), lambda: 1.0 if is_easy else 0.01, spent=0 if is_easy else 1_000_000
-        ),
-        Engine(unless_too_dense(_local_search(block)), annealing_share, spent=200_000 * is_easy),
-        Engine(unless_too_dense(_search(block)), counting_share, spent=1_000_000),
+        Engine(unless_too_dense(_ihs(block)), lambda: 0.005 if favours_counting else 1.0, 100_000),
+        Engine(unless_too_dense(_local_search(block)), annealing_share, 300_000 * is_easy),
+        Engine(unless_too_dense(_search(block)), counting_share, 1_000_000),
     ]
     return portfolio(engines, best)
 

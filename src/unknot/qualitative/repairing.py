@@ -10,7 +10,7 @@ from unknot.core.clock import SLICE, Clock, Task
 from unknot.qualitative.blocks import constraining, hopeless, merge_repeats, standalone, unsolved_blocks
 from unknot.qualitative.checker import Checker
 from unknot.qualitative.completion import TooDenseError
-from unknot.qualitative.engines import AS_PUBLISHED, METHODS, Block, Options
+from unknot.qualitative.engines import AS_PUBLISHED, METHODS, Block, Options, with_helpers
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.restoring import put_back
 from unknot.qualitative.witness import Witness, witness
@@ -91,6 +91,8 @@ class Repairing:
             self.maximal = self._blocks[0][1].best.solution is not None
         else:
             tasks = [until_closed(method(block), block.best) for _, block in self._blocks]
+            if tasks and self._method in ("auto", "anneal"):
+                tasks[-1] = with_helpers(tasks[-1], self._blocks[-1][1])  # the largest block
             clock.attempt(self._tallied(round_robin(tasks, 5 * SLICE)), _SEARCH_SHARE)
             for task in tasks:
                 task.close()

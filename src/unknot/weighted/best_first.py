@@ -4,6 +4,7 @@ import heapq
 import itertools
 import threading
 import time
+from collections.abc import Callable
 
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
@@ -45,10 +46,13 @@ class Frontier:
             return node
 
     def search(self) -> Task[None]:
+        explorer = Explorer(self._problem, self._best)
+        yield 400_000 + 2 * len(self._problem.costs)
+        yield from _bound_root(explorer, self._best, self._problem)
+        yield from self.search_with(explorer.probe)
+
+    def search_with(self, probe: Callable[[Path, int], Task[list[tuple[int, Path]]]]) -> Task[None]:
         problem, best = self._problem, self._best
-        explorer = Explorer(problem, best)
-        yield 400_000 + 2 * len(problem.costs)
-        yield from _bound_root(explorer, best, problem)
         while not best.closed:
             if (node := self._take()) is None:
                 time.sleep(0 if best.closed else 0.0005)  # another thread holds all that is left
@@ -59,9 +63,12 @@ class Frontier:
             budget = (
                 1_000_000 + 30 * len(problem.costs) + min(self._spent // 20, 30_000_000 + self._spent // 500)
             )
-            left = yield from explorer.probe(path, budget)
-            with self._lock:
-                self._spent += budget if left else 0
-                for own, child in left:
-                    heapq.heappush(self._open, (max(own, bound), -len(child), next(self._ticket), child))
-                del self._taken[ticket]
+            left = [(bound, path)]  # a probe that fails gives its node back
+            try:
+                left = yield from probe(path, budget)
+            finally:
+                with self._lock:
+                    self._spent += budget if left else 0
+                    for own, child in left:
+                        heapq.heappush(self._open, (max(own, bound), -len(child), next(self._ticket), child))
+                    del self._taken[ticket]

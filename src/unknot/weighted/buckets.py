@@ -138,6 +138,9 @@ class _Joiner(State):
     bases: Array
     digits: Array
     sums: Array
+    rows: int = 0  # of the join under way, or 0
+    inner: int = 0
+    block: int = 0
     work: int = 0
 
 
@@ -164,8 +167,8 @@ def _lay_out(joiner: _Joiner, row: int, function: int, axes: int, inner: int) ->
 
 
 @helper
-def _join(joiner: _Joiner, join: int, target: int, shift: int) -> None:
-    """Set `target` to the least, over the variables that it lacks, of the join's inputs and `shift`."""
+def _begin_join(joiner: _Joiner, join: int, target: int, shift: int) -> None:
+    """Prepare to set `target` to the least, over the variables that it lacks, of the inputs and `shift`."""
     plan, problem, costs = joiner.plan, joiner.problem, joiner.problem.costs
     output, axes = plan.joins[join, 0], 1
     joiner.axes[0] = plan.order[plan.joins[join, 2]]
@@ -183,8 +186,16 @@ def _join(joiner: _Joiner, join: int, target: int, shift: int) -> None:
         costs[joiner.bases[rows] + cell] = FORBIDDEN
     for axis in range(inner):
         joiner.digits[axis] = 0
-    axis = 0
+    joiner.rows, joiner.inner, joiner.block = rows, inner, block
+
+
+@helper
+def _continue_join(joiner: _Joiner, budget: int) -> bool:
+    problem, costs = joiner.problem, joiner.problem.costs
+    rows, inner, block, axis = joiner.rows, joiner.inner, joiner.block, 0
     while axis >= 0:
+        if joiner.work > budget:
+            return False
         for row in range(rows):
             source, offsets = costs[joiner.bases[row] :], joiner.offsets[row]
             for cell in range(block):
@@ -192,7 +203,7 @@ def _join(joiner: _Joiner, join: int, target: int, shift: int) -> None:
         least, offsets = costs[joiner.bases[rows] :], joiner.offsets[rows]
         for cell in range(block):
             least[offsets[cell]] = min(least[offsets[cell]], joiner.sums[cell])
-        joiner.work += (rows + 1) * (block // 2 + 10)
+        joiner.work += (rows + 1) * (block * 2 // 3 + 10)
         axis = inner - 1
         while axis >= 0:
             joiner.digits[axis] += 1
@@ -202,6 +213,8 @@ def _join(joiner: _Joiner, join: int, target: int, shift: int) -> None:
             if not wraps:
                 break
             joiner.digits[axis], axis = 0, axis - 1
+    joiner.rows = 0
+    return True
 
 
 @helper
@@ -222,12 +235,13 @@ def _match(joiner: _Joiner, first: int, last: int) -> None:
 def _run_joins(joiner: _Joiner, budget: int) -> bool:
     joins = joiner.plan.joins
     while joiner.join < joiner.plan.join_count:
-        if joiner.work > budget:
-            return False
         join, shift = joiner.join, joins[joiner.join, 1]
         ends_bucket = join + 1 == joiner.plan.join_count or joins[join + 1, 2] != joins[join, 2]
         is_matching = shift >= 0 and joiner.matching
-        _join(joiner, join, shift if is_matching else joins[join, 0], -1 if is_matching else shift)
+        if not joiner.rows:
+            _begin_join(joiner, join, shift if is_matching else joins[join, 0], -1 if is_matching else shift)
+        if not _continue_join(joiner, budget):
+            return False
         joiner.join += 1
         if ends_bucket and is_matching:
             while joiner.join and joins[joiner.join - 1, 2] == joins[join, 2]:

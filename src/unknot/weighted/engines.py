@@ -2,7 +2,9 @@
 
 import contextlib
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor
 from dataclasses import dataclass, field
+from functools import partial
 
 from unknot.bandit.portfolio import Engine, portfolio
 from unknot.bandit.threads import side_by_side
@@ -16,10 +18,12 @@ from unknot.weighted.explorer import TooDeepError
 from unknot.weighted.merging import functions_of, merge, project
 from unknot.weighted.neighbourhoods import search_neighbourhoods
 from unknot.weighted.problem import Assignment, Problem
+from unknot.weighted.remote import probe_afar
 from unknot.weighted.sat_oracle import Encoding, SatOracle
 
 Best = Incumbent[Assignment]
 _MERGED_CELLS = 500
+_LONG = 500_000_000
 _WARM_UP = 300_000  # annealing before any other engine
 
 
@@ -29,20 +33,30 @@ class Options:
     threads: int = 1
     ihs: Strategy = field(default_factory=Strategy)
     additions: tuple[str, ...] = ("local search", "soft arc consistency", "merging")  # to hitting sets
+    executor: Executor | None = None  # if given, each thread keeps one of its workers searching
     as_published: bool = False  # no preprocessing, and no help from other engines
 
 
 Method = Callable[[Problem, Best, Options], Task[None]]
 
 
-def _unless_too_deep(task: Task[None]) -> Task[None]:
-    with contextlib.suppress(TooDeepError):
+def _while_able(task: Task[None]) -> Task[None]:
+    """An engine that runs out of memory, or loses its worker, leaves the rest to the others."""
+    with contextlib.suppress(TooDeepError, BrokenExecutor):
         yield from task
+
+
+def _afar(frontier: Frontier, problem: Problem, best: Best, options: Options) -> list[Task[None]]:
+    if options.executor is None:
+        return []
+    probe = partial(probe_afar, options.executor, problem, best)
+    return [_while_able(frontier.search_with(probe)) for _ in range(options.threads)]
 
 
 def _search(problem: Problem, best: Best, options: Options) -> Task[None]:
     frontier = Frontier(problem, best)
-    yield from side_by_side([_unless_too_deep(frontier.search()) for _ in range(options.threads)], best)
+    here = [_while_able(frontier.search()) for _ in range(1 if options.executor else options.threads)]
+    yield from side_by_side(here + _afar(frontier, problem, best, options), best)
 
 
 def _anneal(problem: Problem, best: Best, options: Options) -> Task[None]:
@@ -55,7 +69,10 @@ def _decompose(problem: Problem, best: Best, options: Options) -> Task[None]:
 
 
 def _ihs(problem: Problem, best: Best, options: Options) -> Task[None]:
-    functions, additions = functions_of(problem), () if options.as_published else options.additions
+    functions, additions = (
+        (yield from functions_of(problem)),
+        () if options.as_published else options.additions,
+    )
     if "local search" in additions:
         yield from within(anneal(problem, best, options.seed), 3 * _WARM_UP)
     if "soft arc consistency" in additions:
@@ -72,26 +89,36 @@ def _auto(problem: Problem, best: Best, options: Options) -> Task[None]:
     decomposer = Decomposer(problem, best, options.seed)
     yield from within(local, _WARM_UP)
 
+    def heuristic_share(search: Engine) -> float:
+        # Where long search leaves the bound far below the cost, better solutions are the likelier gain.
+        is_far = 2 * (best.upper - best.lower) > best.upper - problem.constant
+        return 1.0 if is_far and search.spent > _LONG else 0.06
+
+    def decomposer_share() -> float:
+        if decomposer.bits:
+            return 1.0 if decomposer.is_promising else 0.03
+        # Finding a tree is quick in a sparse graph, and with many variables search is seldom quicker.
+        return (
+            50.0 if 64 <= len(problem.size) <= 2000 and len(problem.table) <= 10 * len(problem.size) else 0.5
+        )
+
     def improvers(seed: int) -> list[Engine]:
+        search = Engine(
+            _while_able(frontier.search()), lambda: 0.05 if decomposer.is_promising else 1.0, 100_000
+        )
+        annealing = local if seed == options.seed else anneal(problem, best, seed)
+        neighbourhoods = _while_able(search_neighbourhoods(problem, best, seed))
         return [
-            Engine(_unless_too_deep(frontier.search()), lambda: 0.1 if decomposer.is_promising else 1.0),
-            Engine(
-                local if seed == options.seed else anneal(problem, best, seed), lambda: 0.06, spent=_WARM_UP
-            ),
-            Engine(
-                _unless_too_deep(search_neighbourhoods(problem, best, seed)), lambda: 0.06, spent=2_000_000
-            ),
+            search,
+            Engine(annealing, lambda: heuristic_share(search) / 2, spent=_WARM_UP),
+            Engine(neighbourhoods, lambda: heuristic_share(search), spent=2_000_000),
         ]
 
-    teams = [improvers(options.seed + k) for k in range(options.threads)]
-    teams[0].append(
-        Engine(
-            decomposer.run(),
-            lambda: 1.0 if decomposer.is_promising else 0.03 if decomposer.bits else 0.5,
-            spent=400_000,
-        )
+    teams = [improvers(options.seed + k) for k in range(1 if options.executor else options.threads)]
+    teams[0].append(Engine(decomposer.run(), decomposer_share, spent=200_000))
+    yield from side_by_side(
+        [portfolio(team, best) for team in teams] + _afar(frontier, problem, best, options), best
     )
-    yield from side_by_side([portfolio(team, best) for team in teams], best)
 
 
 def _from_a_good_start(method: Method) -> Method:

@@ -14,13 +14,14 @@ from unknot.weighted.tables import DENSE, Table
 Function = tuple[Array, Table]  # a scope and its table
 
 
-def functions_of(problem: Problem) -> list[Function]:
+def functions_of(problem: Problem) -> Task[list[Function]]:
     """Each variable's own costs, in order, then the other functions."""
     tables, own = problem.tables(), np.split(problem.unary, problem.value_start[1:-1])
-    unary = [(np.array([variable]), Table(costs)) for variable, costs in enumerate(own)]
-    return unary + [
-        (tables.scope_of(function), tables.table_of(function)) for function in range(len(tables.table))
-    ]
+    functions = [(np.array([variable]), Table(costs)) for variable, costs in enumerate(own)]
+    for function in range(len(tables.table)):
+        functions.append((tables.scope_of(function), tables.table_of(function)))
+        yield 3000
+    return functions
 
 
 def _spread(function: Function, scope: list[int], size: Array) -> Array:
@@ -38,7 +39,10 @@ def _steps(problem: Problem) -> Task[Array]:
 def project(problem: Problem, functions: list[Function]) -> Task[list[Function]]:
     """Directional soft arc consistency: move costs towards the variables that are eliminated last."""
     step, count, functions = (yield from _steps(problem)), len(problem.size), list(functions)
-    for index in sorted(range(count, len(functions)), key=lambda index: step[functions[index][0]].min()):
+    for index in sorted(
+        range(count, len(functions)),
+        key=lambda index: min(map(step.item, functions[index][0].tolist()), default=0),
+    ):
         scope, table = functions[index]
         if table.default != DENSE:
             continue
@@ -63,7 +67,9 @@ def merge(problem: Problem, functions: list[Function], most_cells: int) -> Task[
     groups: list[tuple[set[int], list[Function]]] = []
     touching: list[list[int]] = [[] for _ in size]
     dense = [function for function in functions if function[1].default == DENSE]
-    for function in sorted(dense, key=lambda function: (len(function[0]) == 1, step[function[0]].min())):
+    for function in sorted(
+        dense, key=lambda function: (len(function[0]) == 1, min(map(step.item, function[0].tolist())))
+    ):
         scope = set(function[0].tolist())
         grown = {
             k: math.prod(size[list(scope | groups[k][0])].tolist())

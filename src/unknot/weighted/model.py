@@ -50,7 +50,7 @@ class Packed(NamedTuple):
 
 
 class _Given(NamedTuple):
-    """A table in the user's numbers. `tuples` is None if it is dense; otherwise the default is the last cost."""
+    """A table in the user's numbers. With `tuples` it is sparse, and the last cost is the default."""
 
     scope: list[int]
     costs: Array

@@ -187,6 +187,10 @@ class _Reader(Parameters):
             self.open("params")
             with tokens.blame(tokens.at - 1):
                 add_keyword_function(keyword, self)
+            if keyword == "knapsackv" and self.has_more():
+                moved = self.rows("deltacosts", self.variable, self.integer, self.cost)
+                if moved or self.cost("lb") or self.cost("assigneddeltas"):
+                    raise tokens.error("knapsackv with delta costs is not supported")
             self.expect("]")
             return None
         if word == "defaultcost" or (not self.tagged and word != "[" and tokens.word(tokens.at + 1) != "]"):

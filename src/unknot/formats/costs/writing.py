@@ -191,6 +191,9 @@ def write_cfn(model: CostNetwork) -> bytes:
                 item for row, cost in zip(table.tuples.tolist(), table.costs) for item in (*row, _Cost(cost))
             ]
         bodies.append(body)
+    for *_, keyword, parameters in keywords:
+        if keyword == "knapsackv":  # toulbar2 1.4 insists on these in .cfn
+            parameters |= {"deltacosts": [], "lb": _Cost(0), "assigneddeltas": _Cost(0)}
     bodies += [
         {"scope": scope, "type": keyword, "params": parameters} for _, scope, keyword, parameters in keywords
     ]

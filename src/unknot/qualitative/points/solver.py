@@ -25,7 +25,7 @@ from unknot.qualitative.points.search import (
 )
 from unknot.qualitative.problem import Problem, Refinement
 
-MOST_POINTS = 128
+MOST_POINTS = 256
 
 
 @lru_cache(maxsize=2)
@@ -152,7 +152,7 @@ class PointSolver(Relaxable):
         first = len(self._order.trail)
         self._grow(count)
         self._search.choices = np.append(self._search.choices, first + np.arange(count))
-        return first - self._points * self._points
+        return int(first - self._points**2)
 
     def imply(self, implications: Sequence[Sequence[int]]) -> None:
         sizes = np.array([len(implication) for implication in implications])

@@ -1,0 +1,114 @@
+"""Start-up, time limits, and time and memory on large inputs, through the command line."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from common import run_benchmarks, timed_command
+
+import unknot
+from unknot.experiments.random_costs import of_class
+from unknot.experiments.random_networks import random_network, random_timeline
+from unknot.qualitative.engines import METHODS as REPAIR_METHODS
+from unknot.weighted.engines import METHODS as SOLVE_METHODS
+from unknot.weighted.tables import Tables
+
+UNKNOT = (sys.executable, "-m", "unknot")
+PLAN = Path(__file__).parent.parent / "examples" / "plan.csv"
+
+
+def start_up(options):
+    """the least of seven runs, against `import numba`"""
+    commands = ((sys.executable, "-c", "import numba"), (*UNKNOT, "--help"), (*UNKNOT, "repair", PLAN))
+    numba, usage, small = (min(timed_command(*command)[1] for _ in range(7)) for command in commands)
+    yield f"--help takes {usage / numba:.2f} of its {numba:.2f} s (bar: 0.5)", usage < numba / 2
+    yield f"a small repair takes {small / numba:.2f} (bar: 3)", small <= 3 * numba
+    with tempfile.TemporaryDirectory() as empty:
+        done, seconds = timed_command(*commands[2], env=os.environ | {"NUMBA_CACHE_DIR": empty})
+    yield (
+        f"the first run takes {seconds:.1f} s and says why (bar: 20)",
+        seconds < 20 and "compiling" in done.stderr,
+    )
+
+
+def grid(side, seed):
+    """Four labels for each cell, and random costs between neighbours."""
+    model, chance, cells = unknot.CostNetwork("grid"), np.random.default_rng(seed), np.arange(side * side)
+    for _ in cells:
+        model.add_variable(None, 4)
+    across, down = cells[cells % side < side - 1], cells[:-side]
+    pairs = np.concatenate((np.column_stack((across, across + 1)), np.column_stack((down, down + side))))
+    for scopes, size, most in ((cells[:, None], 4, 20), (pairs, 16, 10)):
+        each = np.arange(len(scopes) + 1)
+        costs = chance.integers(0, most, size * len(scopes))
+        model.add_tables(Tables.dense(scopes.shape[1] * each, scopes.ravel(), each[:-1], size * each, costs))
+    return model
+
+
+def _measured(*arguments):
+    """The record that a command prints, its wall time, and its peak memory in GB."""
+    began = time.perf_counter()
+    with subprocess.Popen([*UNKNOT, *map(str, arguments), "--json"], stdout=subprocess.PIPE) as process:
+        record, usage = json.load(process.stdout), os.wait4(process.pid, 0)[2]
+    return record, time.perf_counter() - began, usage.ru_maxrss / 1e6
+
+
+def _line(record, seconds, memory):
+    found = f"cost {record['cost']}, bound {record['lower_bound']} in {record['seconds']:.1f} s"
+    return f"{found}; {seconds:.1f} s and {memory:.2f} GB with reading, -o and --report"
+
+
+def size(options):
+    """one size, and ten times that size with ten times the limit"""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        outputs = ("-o", folder / "out", "--report", folder / "report.html")
+        for nodes, limit in ((10_000, 2), (100_000, 20)):
+            network, corrupted = random_timeline(nodes, corrupted=0.05, seed=options.seed)
+            unknot.write(network, folder / "in.csv")
+            record, seconds, memory = run = _measured("repair", folder / "in.csv", "-t", limit, *outputs)
+            holds = record["cost"] < corrupted and seconds < 60 and memory < 2
+            yield f"{nodes:,} intervals, {corrupted:,} corrupted: {_line(*run)}", holds
+        for side, limit in ((100, 1), (317, 10)):
+            unknot.write(grid(side, options.seed), folder / "in.wcsp")
+            record, _, memory = run = _measured("solve", folder / "in.wcsp", "-t", limit, *outputs)
+            yield f"a grid of {side * side:,}: {_line(*run)}", memory < 2 and record["lower_bound"] > 0
+
+
+def limits(options):
+    """the longest overrun of limits of 0.1 and 1 s; 10% and 50 ms are allowed, and what a limit of 0 takes"""
+    networks = {
+        "A(30, 20, 6.5)": random_network(30, 20, 6.5, seed=options.seed),
+        "A(300, 14, 6.5)": random_network(300, 14, 6.5, seed=options.seed),
+        "RCC8 A(200, 20, 3)": random_network(200, 20, 3, "rcc8", options.seed),
+        "a timeline of 5,000": random_timeline(5000, corrupted=0.1, seed=options.seed)[0],
+    }
+    models = {
+        name: of_class(name, options.seed) for name in ("Random-40-30-300-700-9", "Random-300-3-750-8-99")
+    }
+    models["a grid of 10,000"] = grid(100, options.seed)
+    for work, methods, problems in (
+        (unknot.repair, REPAIR_METHODS, networks),
+        (unknot.solve, SOLVE_METHODS, models),
+    ):
+        for method in methods:
+            overruns = []
+            for name, problem in problems.items():
+                try:
+                    one_pass = work(problem, method=method, time_limit=0).seconds
+                    for limit in (0.1, 1):
+                        seconds = work(problem, method=method, time_limit=limit).seconds
+                        overruns.append((seconds - 1.1 * limit - 0.05 - one_pass, seconds - limit, name))
+                except unknot.InputError:
+                    continue  # too large for this method, and refused
+            excess, overrun, name = max(overruns)
+            yield f"{work.__name__} {method}: {overrun:.3f} s on {name}", excess <= 0
+
+
+if __name__ == "__main__":
+    run_benchmarks({section.__name__: section for section in (start_up, size, limits)})
