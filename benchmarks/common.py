@@ -17,8 +17,8 @@ import pytoulbar2
 path, limit, option = sys.argv[1], int(sys.argv[2]), sys.argv[3]
 model = pytoulbar2.CFN(vac=int(option == "-A"), vns=-1 if option == "-vns" else None)
 if option == "-B=1":
-    model.Option.btdMode, model.Option.varOrder = 1, None
-    model.Option.setVarOrder(-3)
+    model.Option.btdMode = 1
+    model.Option.setVarOrder("-3")
 began = time.perf_counter()
 model.Read(path)
 read = time.perf_counter()

@@ -26,11 +26,11 @@ LIMIT = 2
 
 
 def agreement(options):
-    """every arm and policy against toulbar2, on three of the shrunk classes"""
+    """every arm and policy against toulbar2, on three small classes"""
     choices = [{"arms": arm} for arm in ARMS] + [{"policy": policy} for policy in POLICIES]
     results = []
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("Random-8-5-14-20-1000", "Random-12-3-40-3-5", "Scale-free-4-8-5-20-5"):
+        for name in ("Random-7-5-12-20-30", "Random-12-3-40-3-5", "Scale-free-4-8-5-20-5"):
             write(model := of_class(name, options.seed), path := Path(folder) / "model.wcsp")
             optimum = exact_cost(model, toulbar2(path)["values"])
             results += [

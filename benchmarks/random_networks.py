@@ -53,15 +53,23 @@ def _cp_sat(network, limit):
     points = [[model.new_int_var(0, 2 * count, "") for _ in range(2)] for _ in range(count)]
     for start, end in points:
         model.add(start < end)
+
+    def at_or_before(p, q):
+        literal = model.new_bool_var("")
+        model.add(p <= q).only_enforce_if(literal)
+        model.add(p > q).only_enforce_if(~literal)
+        return literal
+
+    def zones(p, low, high):
+        a, b, c, d = (at_or_before(*pair) for pair in ((low, p), (p, low), (high, p), (p, high)))
+        return [[~a], [a, b], [~b, ~c], [c, d], [~d]]
+
     dropped = []
     for i, j, names in _links(network):
-        options, (low, high) = [model.new_bool_var("") for _ in range(len(names) + 1)], points[j]
-        for option, name in zip(options, names):
-            for p, zone in zip(points[i], ZONES[name]):
-                for test in [[p < low], [p == low], [p > low, p < high], [p == high], [p > high]][zone]:
-                    model.add(test).only_enforce_if(option)
-        model.add_exactly_one(options)
-        dropped.append(options[-1])
+        start, end = (zones(p, *points[j]) for p in points[i])
+        dropped.append(model.new_bool_var(""))
+        for a, b in (ZONES[name] for name in ZONES if name not in names):
+            model.add_bool_or([dropped[-1], *(~literal for literal in start[a] + end[b])])
     model.minimize(sum(dropped))
     solver = cp_model.CpSolver()
     solver.parameters.max_time_in_seconds, solver.parameters.num_workers = limit, 1

@@ -10,7 +10,14 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
-@pytest.mark.parametrize("guide", sorted((ROOT / "docs" / "guides").glob("*.md")), ids=lambda path: path.stem)
+PAGES = [
+    *sorted((ROOT / "docs" / "guides").glob("*.md")),
+    ROOT / "docs/api.md",
+    ROOT / "docs/cost-networks.md",
+]
+
+
+@pytest.mark.parametrize("guide", PAGES, ids=lambda path: path.stem)
 def test_guide(guide, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

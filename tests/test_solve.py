@@ -43,7 +43,7 @@ def assert_solved(result, costs):
     assert not costs or all(point.bound <= least for point in result.history)
 
 
-@pytest.mark.parametrize("method", ["auto", "search", "ihs"])
+@pytest.mark.parametrize("method", ["auto", "search", "ihs", "cores"])
 @settings(max_examples=120)
 @given(seed=SEEDS, flavour=FLAVOURS)
 def test_exact_methods_prove_the_optimum(method, seed, flavour):

@@ -36,7 +36,7 @@ def _read_start(path: str) -> list[int]:
     default="auto",
     metavar="NAME",
     show_default=True,
-    help="auto, search, anneal, ihs or decompose.",
+    help="auto, search, anneal, ihs, cores or decompose.",
 )
 @options.bandit
 @click.option("--start", metavar="FILE", help="A known solution, as -o writes it.")

@@ -1,9 +1,11 @@
 """The decorators that compile hot loops, and the cache behind them."""
 
+import contextlib
 import hashlib
 import logging
 import os
 import re
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -71,25 +73,46 @@ def inline(function: F) -> F:
     return cast(F, numba.njit(function, no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS))
 
 
-class _StopTheClock(event.Listener):  # type: ignore[misc]
-    """Numba holds its compiler lock both to compile and to load from the cache."""
+class _Saving(threading.local):
+    """Numba numbers a kernel's variants as it saves them, so two first runs must not save at once."""
+
+    depth = 0
+    lock: Any = None
+
+
+_saving = _Saving()
+
+
+class _WhileLocked(event.Listener):  # type: ignore[misc]
+    """Numba holds its compiler lock to load from the cache, to compile and to save."""
 
     def on_start(self, _: Any) -> None:
         pauses.begin()
+        _saving.depth += 1
 
     def on_end(self, _: Any) -> None:
+        _saving.depth -= 1
+        if _saving.depth == 0 and _saving.lock:
+            _saving.lock.release()
+            _saving.lock = None
         pauses.end()
 
 
-class _Announce(event.Listener):  # type: ignore[misc]
+class _WhileCompiling(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         function = started.data["dispatcher"].py_func
         if function.__module__.startswith("unknot."):
             log.info("compiling %s", function.__qualname__)
 
-    def on_end(self, _: Any) -> None:
-        """Only the start is of interest."""
+    def on_end(self, ended: Any) -> None:
+        dispatcher = ended.data["dispatcher"]
+        if dispatcher.py_func.__module__.startswith("unknot.") and dispatcher.stats.cache_path:
+            from filelock import FileLock
+
+            with contextlib.suppress(OSError):
+                _saving.lock = FileLock(os.path.join(dispatcher.stats.cache_path, "lock"))
+                _saving.lock.acquire(timeout=10)
 
 
-event.register("numba:compiler_lock", _StopTheClock())
-event.register("numba:compile", _Announce())
+event.register("numba:compiler_lock", _WhileLocked())
+event.register("numba:compile", _WhileCompiling())

@@ -6,6 +6,7 @@ and a kernel can write `search.depth += 1`. Python owns the arrays and may repla
 """
 
 import hashlib
+import struct
 from functools import cache
 from typing import Annotated, Any, ClassVar, dataclass_transform
 
@@ -30,30 +31,41 @@ _WORD = ir.IntType(64)
 
 
 class _StateType(types.Type):
-    def __init__(self, name: str, fields: dict[str, tuple[int, Any]], words: int) -> None:
+    def __init__(self, name: str, fields: dict[str, tuple[int, Any]]) -> None:
         self.fields = fields  # name -> (first word in the table, Numba type)
-        self.words = words
         super().__init__(name)
 
 
 @cache
-def _state_type(name: str, layout: tuple[tuple[str, Any], ...]) -> _StateType:
+def _state_type(owner: type, kinds: tuple[Any, ...]) -> _StateType:
     fields, words = {}, 0
-    for field, kind in layout:
-        numba_type = types.Array(from_dtype(kind[0]), kind[1], "C") if isinstance(kind, tuple) else kind
-        fields[field] = (words, numba_type)
-        words += 1 + getattr(numba_type, "ndim", 0)
-    return _StateType(f"{name}_{hashlib.sha256(repr(fields).encode()).hexdigest()[:12]}", fields, words)
+    for (field, annotation), kind in zip(owner.__annotations__.items(), kinds):
+        if isinstance(kind, tuple):
+            kind = types.Array(from_dtype(kind[0]), kind[1], "C")
+        elif annotation is Constant:
+            kind = types.literal(kind)
+        elif kind is None:
+            kind = types.int64 if annotation is int else types.float64
+        fields[field] = (words, kind)
+        words += 1 + getattr(kind, "ndim", 0)
+    return _StateType(f"{owner.__name__}_{hashlib.sha256(repr(fields).encode()).hexdigest()[:12]}", fields)
 
 
-def _kind(annotation: Any, value: Any) -> Any:
+def _lay_out(annotation: Any, value: Any) -> tuple[Any, tuple[int, ...]]:
+    """What a field adds to its state's type, and its words in the table."""
     if annotation is int:
-        return types.int64
+        return None, (value,)
     if annotation is float:
-        return types.float64
+        return None, struct.unpack("q", struct.pack("d", value))
     if annotation is Constant:
-        return types.literal(int(value))
-    return vars(value)["_numba_type_"] if isinstance(value, State) else (value.dtype, value.ndim)
+        return int(value), (0,)
+    if isinstance(value, State):
+        return vars(value)["_numba_type_"], (vars(value)["_address"],)
+    return (value.dtype, value.ndim), (value.ctypes.data, *value.shape)
+
+
+def _contiguous(value: Any) -> Any:
+    return np.ascontiguousarray(value) if type(value) is np.ndarray else value
 
 
 @dataclass_transform(kw_only_default=True)
@@ -68,35 +80,28 @@ class State:
             delattr(cls, name)  # or it would hide the live value
 
     def __init__(self, **given: Any) -> None:
-        values, annotations = self._defaults | given, type(self).__annotations__
-        layout = tuple((name, _kind(annotation, values[name])) for name, annotation in annotations.items())
-        numba_type = _state_type(type(self).__name__, layout)
-        table = np.zeros(numba_type.words, np.int64)
-        vars(self).update(_numba_type_=numba_type, _table=table, _address=table.ctypes.data)
-        for name, value in values.items():
-            self._write(name, value)
-
-    def _write(self, name: str, value: Any) -> None:
-        own = vars(self)
-        word, kind = own["_numba_type_"].fields[name]
-        if kind is types.int64:
-            own["_table"][word] = value
-        elif kind is types.float64:
-            own["_table"].view(np.float64)[word] = value
-        else:
-            own[name] = value
-            if isinstance(value, State):
-                own["_table"][word] = vars(value)["_address"]
-            elif isinstance(kind, types.Array):
-                if not value.flags.c_contiguous:
-                    own[name] = value = np.ascontiguousarray(value)
-                own["_table"][word : word + 1 + value.ndim] = (value.ctypes.data, *value.shape)
+        own, values, kinds, words = vars(self), self._defaults | given, [], list[int]()
+        for name, annotation in type(self).__annotations__.items():
+            value = values[name]
+            if annotation is not int and annotation is not float:
+                own[name] = value = _contiguous(value)
+            kind, own_words = _lay_out(annotation, value)
+            kinds.append(kind)
+            words += own_words
+        table = np.array(words, np.int64)
+        own.update(
+            _numba_type_=_state_type(type(self), tuple(kinds)), _table=table, _address=table.ctypes.data
+        )
 
     def _replace(self, name: str, value: Any) -> None:
-        annotation = type(self).__annotations__[name]
-        if name in vars(self) and _kind(annotation, value) != _kind(annotation, vars(self)[name]):
-            raise TypeError(f"{name} cannot change its type")
-        self._write(name, value)
+        own, annotation, value = vars(self), type(self).__annotations__[name], _contiguous(value)
+        kind, words = _lay_out(annotation, value)
+        if name in own:
+            if kind != _lay_out(annotation, own[name])[0]:
+                raise TypeError(f"{name} cannot change its type")
+            own[name] = value
+        first = own["_numba_type_"].fields[name][0]
+        own["_table"][first : first + len(words)] = words
 
     def _read(self, name: str) -> Any:
         own = vars(self)

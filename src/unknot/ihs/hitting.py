@@ -116,12 +116,9 @@ class Cores:
                 status = ENDED if self._mip_pays else PAUSED
             spent += work
 
-    def greedy(self, start: Array | None = None) -> Task[Array]:
-        """A cheap vector, with no promise, made by raising `start`."""
+    def greedy(self) -> Task[Array]:
+        """A cheap vector, with no promise."""
         search, levels = self._search(np.arange(len(self)))
-        if start is not None:
-            components = self.levels.component[levels[search.low]]
-            search.choice = np.searchsorted(levels, start[components], "right") - 1
         search.upper = FORBIDDEN
         greedy(search)
         yield _SET_UP + 15 * len(self._named) + search.work

@@ -22,10 +22,9 @@ from unknot.ihs.hitting import Cores
 from unknot.ihs.oracle import Core, Levels, Oracle
 
 PAPER_ARMS = ("A1", "A2", "B1", "B2", "C1", "C2", "D1", "D2")
-# The first letter finds the vector: A cheapest, B greedy, C below the upper bound, D below the midpoint,
-# E cheapest, but only once greedy ones stop finding cores.
+# The first letter finds the vector: A cheapest, B greedy, C below the upper bound, D below the midpoint.
 # The digit grows its core: 1 maximal, 2 until a component cannot rise, 3 maximal, then more, disjoint cores.
-ARMS = tuple(letter + digit for letter in "ABCDE" for digit in "123")
+ARMS = tuple(letter + digit for letter in "ABCD" for digit in "123")
 
 
 @dataclass(frozen=True)
@@ -58,18 +57,18 @@ class _Loop:
         self.reward = 0.0
         self.spent = self.bounded_at = 0
 
-    def _hit(self, letter: str) -> Task[Array | None]:
-        best, floor = self.best, self.oracle.floor
+    def _hit(self, arm: str) -> Task[Array | None]:
+        best, floor, letter = self.best, self.oracle.floor, arm[0]
 
         def prove(bound: int) -> None:
             best.prove(floor + bound)
 
-        # Greedy rounds prove nothing, and may go on for long.
-        if letter == "E" and len(self.cores) and self.spent > 2 * self.bounded_at + 10 * SLICE:
+        if letter == "B" and not self.greedy_failed:
+            return (yield from self.cores.greedy())
+        # A vector below the upper bound is easy to find for a long time, and proves nothing.
+        if arm == "C3" and len(self.cores) and self.spent > 2 * self.bounded_at + 10 * SLICE:
             self.bounded_at = self.spent
             yield from self.cores.bound(best.upper - floor, prove, self.spent // 4)
-        if letter in "BE" and not self.greedy_failed:
-            return (yield from self.cores.greedy(self.vector if letter == "E" else None))
         if letter in "CD":
             limit = best.upper if letter == "C" else (best.lower + best.upper + 1) // 2
             return (yield from self.cores.below(limit - floor, prove))
@@ -89,7 +88,7 @@ class _Loop:
 
     def play(self, arm: str) -> Task[None]:
         self.reward = 0.0
-        vector = yield from self._hit(arm[0])
+        vector = yield from self._hit(arm)
         if vector is None or self.best.closed:
             return
         self.vector = vector

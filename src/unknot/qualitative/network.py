@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, Self
 
 from unknot.core.costs import FORBIDDEN, Number, Units
 from unknot.core.errors import InputError, quoted
+from unknot.core.notebook import html_table
 from unknot.qualitative.calculus import Calculus
 from unknot.qualitative.definitions import built_in
 from unknot.qualitative.guesses import Guess, Option, add_guess
-from unknot.qualitative.notebook import html_table
 from unknot.qualitative.vocabulary import Vocabulary
 
 

@@ -91,6 +91,14 @@ def width_of(state: Beliefs, variable: int, narrow: bool) -> int:
 
 
 @inline
+def messages_of(state: Beliefs, arc: int, narrow: bool) -> tuple[int, int]:
+    """Where an edge's messages to the arc's tail and to its head are."""
+    first = state.owned[len(state.layout.size) + (arc >> 1)]
+    second = first + width_of(state, state.layout.tail[arc & ~1], narrow)
+    return (second, first) if arc & 1 else (first, second)
+
+
+@inline
 def settle(state: Beliefs, variable: int, narrow: bool) -> bool:
     """Move the variable's least belief to the bound, and kill values that reach the cutoff.
 

@@ -9,18 +9,19 @@ from collections.abc import Callable
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.weighted.explorer import ROOT, Explorer, Path
-from unknot.weighted.problem import Assignment, Problem, evaluate
+from unknot.weighted.problem import Assignment, Problem
+
+_MANY = 500  # tables
 
 
 def _bound_root(explorer: Explorer, best: Incumbent[Assignment], problem: Problem) -> Task[None]:
     """Pass messages ever more patiently for as long as that narrows the gap. It alone solves many models."""
     patience, gap = 50, 2 * best.ceiling
     while not best.closed and best.upper - best.lower < 0.9 * gap:
-        gap = best.upper - best.lower if patience > 50 or len(problem.table) > 500 else 0
+        gap = best.upper - best.lower if patience > 50 or len(problem.table) > _MANY else 0
         yield from explorer.bound_root(patience)
         if not best.closed:
-            values = explorer.likely_values()
-            best.offer(evaluate(problem, values), values)
+            explorer.offer_likely_values()
         patience *= 4
 
 

@@ -128,8 +128,11 @@ def _choose_variable(tree: Tree) -> int:
         pull[y] += weight
     for table in range(len(tuples.default)):
         if state.count[len(pull) + len(tree.edges) + table] >= 0:
+            weight = 9 * tree.weight[len(tree.edges) + table]  # as an edge's, once two variables are left
             for k in range(tuples.scope_start[table], tuples.scope_start[table + 1]):
-                pull[tuples.scope[k]] += tree.weight[len(tree.edges) + table]
+                weight *= 1 / 3 if state.count[tuples.scope[k]] > 1 else 1.0
+            for k in range(tuples.scope_start[table], tuples.scope_start[table + 1]):
+                pull[tuples.scope[k]] += weight
     best, most = -1, 0.0
     for variable in range(len(pull)):
         if state.count[variable] > 1 and pull[variable] > most * state.count[variable]:
@@ -200,10 +203,10 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
             continue
         tree.sweeps += 1
         # Sweep again if, at this pace, the node would soon fail.
-        gain = state.bound - before
-        if state.single_count or (
-            gain * tree.patience >= state.cutoff - state.bound and tree.sweeps < 10 * tree.patience
-        ):
+        # At the root the first solution may be poor, so the bound itself sets the scale too.
+        gain, gap = state.bound - before, state.cutoff - state.bound
+        gap = gap if branches else min(gap, state.bound + 1)
+        if state.single_count or (gain * tree.patience >= gap and tree.sweeps < 10 * tree.patience):
             continue
         if not branches:
             return BOUNDED

@@ -6,10 +6,13 @@ from concurrent.futures import BrokenExecutor, Executor
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
+
 from unknot.bandit.portfolio import Engine, portfolio
 from unknot.bandit.threads import side_by_side
 from unknot.core.clock import Task, within
 from unknot.core.incumbent import Incumbent
+from unknot.ihs.counting import count_cores
 from unknot.ihs.loop import Strategy, implicit_hitting_sets
 from unknot.weighted.and_or import Decomposer
 from unknot.weighted.annealing import anneal
@@ -19,7 +22,7 @@ from unknot.weighted.merging import functions_of, merge, project
 from unknot.weighted.neighbourhoods import search_neighbourhoods
 from unknot.weighted.problem import Assignment, Problem
 from unknot.weighted.remote import probe_afar
-from unknot.weighted.sat_oracle import Encoding, SatOracle
+from unknot.weighted.sat_oracle import MOST_CLAUSES, Encoding, SatFlags, SatOracle
 
 Best = Incumbent[Assignment]
 _MERGED_CELLS = 500
@@ -84,6 +87,19 @@ def _ihs(problem: Problem, best: Best, options: Options) -> Task[None]:
     yield from implicit_hitting_sets(SatOracle(encoding), best, options.ihs, options.seed)
 
 
+def _cores(problem: Problem, best: Best, options: Options) -> Task[None]:
+    encoding = Encoding(problem, best)
+    yield from encoding.build((yield from functions_of(problem)))
+    flags = SatFlags(encoding)
+    yield from count_cores(flags, flags.weights, best, encoding.floor)
+
+
+def _is_clause_like(problem: Problem) -> bool:
+    """Two values to a variable, and no table that a SAT encoding would blow up."""
+    cells = np.diff(problem.cost_start)[problem.table].sum() + 4 * len(problem.size)
+    return bool(problem.size.max() <= 2 and cells <= MOST_CLAUSES)
+
+
 def _auto(problem: Problem, best: Best, options: Options) -> Task[None]:
     local, frontier = anneal(problem, best, options.seed), Frontier(problem, best)
     decomposer = Decomposer(problem, best, options.seed)
@@ -116,6 +132,8 @@ def _auto(problem: Problem, best: Best, options: Options) -> Task[None]:
 
     teams = [improvers(options.seed + k) for k in range(1 if options.executor else options.threads)]
     teams[0].append(Engine(decomposer.run(), decomposer_share, spent=200_000))
+    if _is_clause_like(problem):
+        teams[0].append(Engine(_cores(problem, best, options), lambda: 0.3, spent=5_000_000))
     yield from side_by_side(
         [portfolio(team, best) for team in teams] + _afar(frontier, problem, best, options), best
     )
@@ -134,5 +152,6 @@ METHODS: dict[str, Method] = {
     "search": _from_a_good_start(_search),
     "anneal": _anneal,
     "ihs": _ihs,
+    "cores": _cores,
     "decompose": _from_a_good_start(_decompose),
 }

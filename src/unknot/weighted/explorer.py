@@ -21,7 +21,8 @@ from unknot.weighted.branching import (
     plant,
 )
 from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functions, scaled
-from unknot.weighted.problem import Assignment, Problem
+from unknot.weighted.problem import Assignment, Problem, evaluate
+from unknot.weighted.rounding import read_off
 from unknot.weighted.tables import DENSE
 
 # int64[step, (variable, low, high, keeps)]: the decisions that lead from the root to a node.
@@ -171,38 +172,34 @@ class Explorer:
             work, state.work = state.work + 5000, 0
             yield work
             budget -= work
-            if status == NO_ROOM:
+            if status == NO_ROOM and state.copies.nbytes + state.trail.nbytes < _MOST_TRAIL_BYTES // 2:
                 self._grow()
+            elif status == NO_ROOM and tree.depth == 0:
+                raise TooDeepError
             elif status != PAUSED or budget <= 0:
                 return status
 
     def _grow(self) -> None:
         state = self._state
-        if state.copies.nbytes + state.trail.nbytes > _MOST_TRAIL_BYTES // 2:
-            raise TooDeepError
         copies = aligned(2 * len(state.copies), state.copies.dtype.type)
         copies[: state.copies_size] = state.copies[: state.copies_size]
         state.copies, state.trail = copies, np.concatenate((state.trail, np.empty_like(state.trail)))
 
     def bound_root(self, patience: float) -> Task[None]:
-        """Pass messages at the root until the gap would take `patience` more sweeps to close."""
+        """Before any probe: pass messages until the gap would take `patience` more sweeps to close."""
         tree, state = self._tree, self._state
-        if state.epoch:
-            go_to(tree, self._root, ROOT)
-            state.moved[:] = state.sweep
-        else:
-            plant(tree, self._best.upper)
+        plant(tree, self._best.upper)
+        state.moved[:] = state.sweep
         tree.patience = patience
         if (yield from self._run(np.inf, branches=False)) == EXHAUSTED:
             self._best.prove(tree.upper)
         self._root, state.trail_size, state.copies_size = state.bound, 0, 0
 
-    def likely_values(self) -> Array:
-        """After `bound_root`: the value of each variable that the beliefs favour."""
-        layout = self._state.layout
-        beliefs = self._state.numbers[: layout.start[-1]]
-        zero = np.flatnonzero(beliefs == 0)
-        return np.asarray(zero[np.searchsorted(zero, layout.start[:-1])] - layout.start[:-1])
+    def offer_likely_values(self) -> None:
+        """At the root: the solution that the beliefs favour."""
+        problem, values = self._problem, np.full(len(self._problem.size), -1)
+        read_off(self._state, np.argsort(-problem.size, kind="stable"), values, np.zeros(problem.size.max()))
+        self._best.offer(evaluate(problem, values), values)
 
     def is_live(self, values: Assignment) -> Array:
         go_to(self._tree, self._root, ROOT)

@@ -5,7 +5,7 @@ Everything is in integers, and whatever is rounded or clamped leaves cost in a t
 
 from unknot.core.jit import helper, inline, signed, unsigned
 from unknot.core.vectors import Vector, bits, filled, first_bit, load, lowest, maximum, minimum, select, store
-from unknot.weighted.beliefs import Beliefs, best_value, save, settle, width_of
+from unknot.weighted.beliefs import Beliefs, best_value, messages_of, save, settle, width_of
 
 
 @inline
@@ -57,13 +57,17 @@ def update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
         state.layout.lanes,
         state.most,
     )
-    x, y, owner = layout.tail[2 * edge], layout.tail[2 * edge + 1], len(layout.size) + edge
+    arc = 2 * edge
+    x, y, owner = layout.tail[arc], layout.tail[arc ^ 1], len(layout.size) + edge
     save(state, owner)
     save(state, x)
     save(state, y)
     wide_x, wide_y = width_of(state, x, narrow), width_of(state, y, narrow)
-    to_x = state.owned[owner]
-    to_y, x_rows, y_rows = to_x + wide_x, layout.rows_at[2 * edge], layout.rows_at[2 * edge + 1]
+    (to_x, to_y), x_rows, y_rows = (
+        messages_of(state, arc, narrow),
+        layout.rows_at[arc],
+        layout.rows_at[arc ^ 1],
+    )
     x_end = layout.size[x] if narrow else _list_live(state, x, 0)
     y_first = 0 if narrow else x_end
     y_end = layout.size[y] if narrow else _list_live(state, y, x_end)
@@ -75,7 +79,8 @@ def update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
         given = own - (_least(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow) + own >> 1)
         store(rest, k, select(beliefs < 4 * most, given, 4 * most))
     for k in range(0, wide_y, lanes):
-        message = maximum(minimum(_least(state, x_rows + k, wide_y, 0, 0, x_end, narrow), most), -most)
+        message = _least(state, x_rows + k, wide_y, 0, 0, x_end, narrow)
+        message = maximum(minimum(message, most), -most)
         store(
             rest,
             wide_x + k,
@@ -120,9 +125,7 @@ def fold(state: Beliefs, variable: int, narrow: bool) -> bool:
         if state.count[other] == 0:
             continue
         save(state, other)
-        width, first = width_of(state, other, narrow), state.owned[len(layout.size) + (arc >> 1)]
-        mine = first + width if arc & 1 else first
-        theirs = first if arc & 1 else first + width_of(state, variable, narrow)
+        width, (mine, theirs) = width_of(state, other, narrow), messages_of(state, arc, narrow)
         for k in range(0, width, lanes):
             beliefs = load(numbers, state.owned[other] + k, lanes)
             row = load(layout.rows, layout.rows_at[arc] + value * width + k, lanes)
@@ -174,10 +177,11 @@ def update_table(state: Beliefs, table: int) -> bool:
         tuples.default[table] < 2 * state.most,
     )
     save(state, owner)
+    product, cheapest, dearest = 1.0, dead, 0
     # `sums` holds, for each value: its belief less its message, its least total, and its live rows.
     for at in range(first, last):
         variable, offset = tuples.scope[at], tuples.message_at[at] - base
-        free += state.count[variable] > 1
+        free, product = free + (state.count[variable] > 1), product * max(1, state.count[variable])
         for value in range(state.layout.size[variable]):
             belief = numbers[state.owned[variable] + value]
             sums[offset + value] = belief - numbers[base + offset + value] if belief < dead else 2 * dead
@@ -197,8 +201,12 @@ def update_table(state: Beliefs, table: int) -> bool:
         for k in range(arity):
             sums[unsigned(cells + values[k])] = min(sums[unsigned(cells + values[k])], total)
             sums[unsigned(2 * cells + values[k])] += has_default
+        cheapest, dearest = min(cheapest, tuples.cost[start + row]), max(dearest, tuples.cost[start + row])
         position += 1
     state.count[owner] = live
+    # A table whose cost no longer depends on anything hands everything back, and is spent.
+    if (cheapest == dearest and live == product) or (has_default and live == 0):
+        free = 1
     if has_default:
         _count_unlisted(state, table, cells, base)
     gain, drift = dead, 0

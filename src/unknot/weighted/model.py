@@ -18,8 +18,8 @@ from unknot.weighted.amounts import decimals_needed, exact, to_integers
 from unknot.weighted.globals import AllDifferent, Global, Linear, Regular
 from unknot.weighted.tables import DENSE, MOST_CELLS, Table, Tables, canonical
 
-MOST_VARIABLES = 10_000_000
-MOST_VALUES = 50_000_000
+MOST_VARIABLES = 2_000_000
+MOST_VALUES = 10_000_000
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from unknot.core.costs import Number
+from unknot.core.notebook import html_table
 from unknot.core.result import Optimum
 
 
@@ -40,6 +41,10 @@ class SolveResult(Optimum):
     # If infeasible: hard constraints that cannot all hold. None are listed if only the bound fails.
     conflict: list[Constraint] | None = None
     conflict_is_minimal: bool = False
+
+    def _repr_html_(self) -> str:
+        caption = f"{self.status}, cost {self.cost}, bound {self.bound}"
+        return html_table(caption, ("variable", "value"), (self.solution or {}).items())
 
     def to_dict(self) -> dict[str, Any]:
         record = super().to_dict() | {"values": self.values, "solution": _plain(self.solution)}

@@ -1,5 +1,7 @@
 """A weighted CSP as implicit hitting sets: a function is a component, and its costs are its levels."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from unknot.core.arrays import Array, offsets
@@ -7,6 +9,7 @@ from unknot.core.clock import Task
 from unknot.core.errors import InputError
 from unknot.core.incumbent import Incumbent
 from unknot.core.sat import Sat
+from unknot.ihs.counting import Relaxable
 from unknot.ihs.oracle import Core, Levels, Oracle
 from unknot.weighted.merging import Function
 from unknot.weighted.problem import Assignment, Problem, evaluate
@@ -94,3 +97,24 @@ class SatOracle(Oracle):
             return np.sort(self._level_of[-np.array(core, np.int64)])
         encoding.offer_model()
         return None
+
+
+class SatFlags(Relaxable):
+    """The same encoding for core-guided search: a level's flag costs what it adds to the level below."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        self._encoding, raised = encoding, encoding.flags > 0
+        steps = np.diff(encoding.levels.cost, prepend=0)
+        self.weights = dict(zip(encoding.flags[raised].tolist(), steps[raised].tolist()))
+
+    def new_flags(self, count: int) -> int:
+        return self._encoding.sat.new_variables(count)
+
+    def imply(self, implications: Sequence[Sequence[int]]) -> None:
+        self._encoding.sat.add([[first, *(-other for other in others)] for first, *others in implications])
+
+    def solve(self, clear: list[int]) -> Task[list[int] | None]:
+        core = yield from self._encoding.sat.solve([-flag for flag in clear])
+        if core is None:
+            self._encoding.offer_model()
+        return None if core is None else [-literal for literal in core]

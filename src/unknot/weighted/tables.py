@@ -115,7 +115,7 @@ def canonical(tables: Tables, sizes: Array) -> Tables:
     arity, was_dense = np.diff(tables.scope_start)[user], tables.default == DENSE
     small = np.where(arity <= 2, 2**16, np.where(tables.default == FORBIDDEN, 4096, 64))
     expand = ~was_dense & ((arity <= 1) | (cells <= np.maximum(small, 32 * listed)))
-    if cells[expand].sum() > MOST_CELLS:
+    if cells[expand].sum() > MOST_CELLS // 4:
         expand &= (arity <= 1) | (cells <= 32 * listed + 64)
     if cells[expand].sum() > MOST_CELLS:
         raise InputError(f"the tables would take more than {MOST_CELLS:,} cells")

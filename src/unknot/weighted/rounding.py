@@ -1,0 +1,24 @@
+"""A solution read off the beliefs."""
+
+from unknot.core.arrays import Array
+from unknot.core.jit import kernel, signed
+from unknot.weighted.beliefs import Beliefs, messages_of, width_of
+
+
+@kernel
+def read_off(state: Beliefs, order: Array, values: Array, costs: Array) -> None:
+    """Give each variable in turn the value that is best beside those already chosen. The rest are -1."""
+    layout, numbers = state.layout, state.numbers
+    for variable in order:
+        size, width, best = layout.size[variable], width_of(state, variable, False), 0
+        for value in range(size):
+            costs[value] = numbers[state.owned[variable] + value]
+        for arc in layout.arcs[layout.arcs_start[variable] : layout.arcs_start[variable + 1]]:
+            other, mine = layout.tail[arc ^ 1], messages_of(state, signed(arc), False)[0]
+            if values[other] >= 0 and state.count[variable] and state.count[other]:
+                row = layout.rows[layout.rows_at[arc ^ 1] + values[other] * width :]
+                for value in range(size):
+                    costs[value] += row[value] - numbers[mine + value]
+        for value in range(size):
+            best = value if costs[value] < costs[best] else best
+        values[variable] = best
