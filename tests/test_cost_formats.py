@@ -104,6 +104,7 @@ def test_evidence_beside_a_model_counts(read, tmp_path, evidence):
         ("a.uai", "MARKOV 2 1000000 1000000 1\n2 0 1\n1000000000000 1", "expected more entries"),
         ("a.uai", "MARKOV 1 2 1 1 0\n3 1 1 1", "a.uai:2: expected a table of 2 entries"),
         ("a.uai", "MARKOV 1 2 1 1 0 2\n0.5 -1", "a.uai:2: expected a number, 0 or more"),
+        ("a.wcnf", "\n", "the file is empty"),
         ("a.wcnf", "p wcnf 1 1 9\n1 2 0", "a.wcnf:2: expected a literal"),
         ("a.wcnf", "1 1 0\n-1 1 0", "a.wcnf:2: expected a weight"),
         ("a.wcnf", "p wcnf 1 2 9\n1 1 0", "announces 2 clauses"),

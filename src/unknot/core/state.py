@@ -37,7 +37,7 @@ class _StateType(types.Type):
 
 
 @cache
-def _state_type(owner: type, kinds: tuple[Any, ...]) -> _StateType:
+def _state_type(owner: Any, kinds: tuple[Any, ...]) -> _StateType:
     fields, words = {}, 0
     for (field, annotation), kind in zip(owner.__annotations__.items(), kinds):
         if isinstance(kind, tuple):
@@ -80,6 +80,7 @@ class State:
             delattr(cls, name)  # or it would hide the live value
 
     def __init__(self, **given: Any) -> None:
+        owner: Any = type(self)
         own, values, kinds, words = vars(self), self._defaults | given, [], list[int]()
         for name, annotation in type(self).__annotations__.items():
             value = values[name]
@@ -89,9 +90,7 @@ class State:
             kinds.append(kind)
             words += own_words
         table = np.array(words, np.int64)
-        own.update(
-            _numba_type_=_state_type(type(self), tuple(kinds)), _table=table, _address=table.ctypes.data
-        )
+        own.update(_numba_type_=_state_type(owner, tuple(kinds)), _table=table, _address=table.ctypes.data)
 
     def _replace(self, name: str, value: Any) -> None:
         own, annotation, value = vars(self), type(self).__annotations__[name], _contiguous(value)

@@ -66,6 +66,8 @@ def _clause_tables(start: Array, literals: Array, weights: Array) -> Tables:
 
 def read(source: Source, options: ReadOptions) -> Document:
     tokens = Tokens(source, _COMMENT.sub(b"", source.data.removeprefix(b"\xef\xbb\xbf")))
+    if not source.data.strip():
+        raise source.error("the file is empty")
     weighted, variables, announced, top = source.suffix != ".cnf", None, None, None
     if tokens.word(0) == "p":
         if (kind := tokens.word(1).lower()) not in ("cnf", "wcnf"):
