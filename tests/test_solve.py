@@ -129,6 +129,25 @@ def test_middling_models_agree_with_toulbar2(name, suffix, tmp_path):
         assert (result.status, result.cost) == expected
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_facility_location_agrees_with_trying_every_set_of_sites(seed):
+    chance, model = np.random.default_rng(seed), unknot.CostNetwork()
+    opening, serving = (
+        chance.integers(20, 200, 10) * 10 ** (seed % 3 // 2 * 8),
+        chance.integers(0, 90, (14, 10)),
+    )
+    for cost in opening:
+        model.add_cost([model.add_variable(None, 2)], [0, cost])
+    for costs in serving:
+        model.add_cost([customer := model.add_variable(None, 10)], costs)
+        for site in range(10):
+            model.add_cost([site, customer], {(0, site): HARD})
+    subsets = np.array(list(product((False, True), repeat=10))[1:])
+    least = min(opening[sites].sum() + serving[:, sites].min(axis=1).sum() for sites in subsets)
+    result = unknot.solve(model, method="search")
+    assert result.cost == result.lower_bound == max(point.bound for point in result.history) == least
+
+
 def test_names_callables_fractions_and_maximising():
     model = unknot.CostNetwork(maximize=True)
     colour, size = model.add_variable("colour", ["red", "green"]), model.add_variable("size", [1, 5, 9])

@@ -16,6 +16,7 @@ _MANY = 500  # tables
 
 def _bound_root(explorer: Explorer, best: Incumbent[Assignment], problem: Problem) -> Task[None]:
     """Pass messages ever more patiently for as long as that narrows the gap. It alone solves many models."""
+    yield from explorer.ascend()
     patience, gap = 50, 2 * best.ceiling
     while not best.closed and best.upper - best.lower < 0.9 * gap:
         gap = best.upper - best.lower if patience > 50 or len(problem.table) > _MANY else 0

@@ -7,6 +7,7 @@ from unknot.core.clock import SLICE, Task
 from unknot.core.costs import FORBIDDEN
 from unknot.core.incumbent import Incumbent
 from unknot.core.jit import kernel
+from unknot.weighted.ascent import ascend
 from unknot.weighted.beliefs import Beliefs, Tuples
 from unknot.weighted.branching import (
     BOUND,
@@ -195,10 +196,33 @@ class Explorer:
             self._best.prove(tree.upper)
         self._root, state.trail_size, state.copies_size = state.bound, 0, 0
 
+    def ascend(self) -> Task[None]:
+        """First of all: dual ascent on the variables that have far more values than their neighbours."""
+        state, layout, size = self._state, self._state.layout, self._problem.size
+        degree = np.diff(layout.arcs_start)
+        around = np.bincount(layout.tail, size[layout.tail.reshape(-1, 2)[:, ::-1].ravel()], len(size))
+        variables = np.flatnonzero((degree >= 8) & (size * degree > 4 * around))
+        if not len(variables):
+            return
+        kind, width = state.numbers.dtype.type, np.diff(layout.start)
+        spare, reach = aligned((degree * width)[variables].max(), kind), aligned(width.max(), kind)
+        plant(self._tree, self._best.upper)
+        before = -1
+        while not self._tree.failed and state.bound - before > state.bound // 1000:
+            before = state.bound
+            self._tree.failed = not ascend(state, variables, spare, reach)
+            work, state.work = state.work, 0
+            yield work
+        if not self._tree.failed:
+            self.offer_likely_values()
+
     def offer_likely_values(self) -> None:
         """At the root: the solution that the beliefs favour."""
         problem, values = self._problem, np.full(len(self._problem.size), -1)
-        read_off(self._state, np.argsort(-problem.size, kind="stable"), values, np.zeros(problem.size.max()))
+        spare = aligned(len(self._state.rest), self._state.rest.dtype.type)
+        read_off(
+            self._state, np.argsort(-problem.size, kind="stable"), values, np.zeros(problem.size.max()), spare
+        )
         self._best.offer(evaluate(problem, values), values)
 
     def is_live(self, values: Assignment) -> Array:

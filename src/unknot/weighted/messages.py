@@ -9,7 +9,7 @@ from unknot.weighted.beliefs import Beliefs, best_value, messages_of, save, sett
 
 
 @inline
-def _list_live(state: Beliefs, variable: int, at: int) -> int:
+def list_live(state: Beliefs, variable: int, at: int) -> int:
     lanes, first = state.layout.lanes, state.owned[variable]
     for k in range(0, state.owned[variable + 1] - first, lanes):
         alive = bits(load(state.numbers, first + k, lanes) < 4 * state.most)
@@ -20,7 +20,7 @@ def _list_live(state: Beliefs, variable: int, at: int) -> int:
 
 
 @inline
-def _least(
+def least_in_rows(
     state: Beliefs, rows_at: int, width: int, extra_at: int, first: int, last: int, narrow: bool
 ) -> Vector:
     """One vector of the least, over the tail's values, of the row plus that value's number in `rest`.
@@ -68,18 +68,18 @@ def update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
         layout.rows_at[arc],
         layout.rows_at[arc ^ 1],
     )
-    x_end = layout.size[x] if narrow else _list_live(state, x, 0)
+    x_end = layout.size[x] if narrow else list_live(state, x, 0)
     y_first = 0 if narrow else x_end
-    y_end = layout.size[y] if narrow else _list_live(state, y, x_end)
+    y_end = layout.size[y] if narrow else list_live(state, y, x_end)
     for k in range(0, wide_y, lanes):
         store(rest, wide_x + k, load(numbers, state.owned[y] + k, lanes) - load(numbers, to_y + k, lanes))
     for k in range(0, wide_x, lanes):
         beliefs = load(numbers, state.owned[x] + k, lanes)
         own = beliefs - load(numbers, to_x + k, lanes)
-        given = own - (_least(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow) + own >> 1)
+        given = own - (least_in_rows(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow) + own >> 1)
         store(rest, k, select(beliefs < 4 * most, given, 4 * most))
     for k in range(0, wide_y, lanes):
-        message = _least(state, x_rows + k, wide_y, 0, 0, x_end, narrow)
+        message = least_in_rows(state, x_rows + k, wide_y, 0, 0, x_end, narrow)
         message = maximum(minimum(message, most), -most)
         store(
             rest,
@@ -93,7 +93,7 @@ def update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
             x,
             k,
             to_x,
-            minimum(_least(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow), most),
+            minimum(least_in_rows(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow), most),
         )
     state.work += 18 if narrow else 50 + (x_end * wide_y + 2 * (y_end - y_first) * wide_x) // lanes // 2
     return _settle_pair(state, x, y, narrow)

@@ -2,11 +2,12 @@
 
 from unknot.core.arrays import Array
 from unknot.core.jit import kernel, signed
+from unknot.weighted.ascent import find_spare
 from unknot.weighted.beliefs import Beliefs, messages_of, width_of
 
 
 @kernel
-def read_off(state: Beliefs, order: Array, values: Array, costs: Array) -> None:
+def read_off(state: Beliefs, order: Array, values: Array, costs: Array, spare: Array) -> None:
     """Give each variable in turn the value that is best beside those already chosen. The rest are -1."""
     layout, numbers = state.layout, state.numbers
     for variable in order:
@@ -15,7 +16,13 @@ def read_off(state: Beliefs, order: Array, values: Array, costs: Array) -> None:
             costs[value] = numbers[state.owned[variable] + value]
         for arc in layout.arcs[layout.arcs_start[variable] : layout.arcs_start[variable + 1]]:
             other, mine = layout.tail[arc ^ 1], messages_of(state, signed(arc), False)[0]
-            if values[other] >= 0 and state.count[variable] and state.count[other]:
+            if not (state.count[variable] and state.count[other]):
+                continue
+            if values[other] < 0:
+                find_spare(state, signed(arc), spare, 0)
+                for value in range(size):
+                    costs[value] += spare[value]
+            else:
                 row = layout.rows[layout.rows_at[arc ^ 1] + values[other] * width :]
                 for value in range(size):
                     costs[value] += row[value] - numbers[mine + value]
