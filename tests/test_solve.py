@@ -148,6 +148,20 @@ def test_facility_location_agrees_with_trying_every_set_of_sites(seed):
     assert result.cost == result.lower_bound == max(point.bound for point in result.history) == least
 
 
+@pytest.mark.parametrize("seed", range(25))
+def test_variables_that_follow_from_others_keep_their_costs_and_values(seed):
+    chance, model, total = np.random.default_rng(seed), unknot.CostNetwork(), np.zeros((8,) * 5)
+    for _ in range(5):
+        model.add_variable(None, 8)
+    for k, arity in enumerate((2, 2, 2, 2, 2, 2, 3, 3, 1, 1)):
+        scope, costs = chance.permutation(5)[:arity], chance.integers(0, 30, (8,) * arity).astype(float)
+        if k < 2:
+            costs[chance.integers(0, 9, (8, 1)) != np.arange(8)] = HARD
+        model.add_cost(scope, costs)
+        total += costs[tuple(np.indices(total.shape)[scope])]
+    assert unknot.solve(model).cost == (total.min() if total.min() < HARD else None)
+
+
 def test_names_callables_fractions_and_maximising():
     model = unknot.CostNetwork(maximize=True)
     colour, size = model.add_variable("colour", ["red", "green"]), model.add_variable("size", [1, 5, 9])

@@ -24,6 +24,8 @@ from numba.extending import (
     unbox,
 )
 
+from unknot.core.clock import off_the_clock
+
 # A field that is fixed at compile time: each value compiles the kernels again.
 Constant = Annotated[int, "constant"]
 
@@ -37,6 +39,7 @@ class _StateType(types.Type):
 
 
 @cache
+@off_the_clock()
 def _state_type(owner: Any, kinds: tuple[Any, ...]) -> _StateType:
     fields, words = {}, 0
     for (field, annotation), kind in zip(owner.__annotations__.items(), kinds):

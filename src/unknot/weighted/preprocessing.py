@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from unknot.weighted.dominance import needed_values
 from unknot.weighted.model import Packed
 from unknot.weighted.problem import Assignment, Problem
 from unknot.weighted.restriction import restrict
+from unknot.weighted.substitution import find_followers, follow, substitute
 from unknot.weighted.tables import DENSE, Tables
 
 # Eliminating between two neighbours takes the product of three domains, so larger ones are left alone.
@@ -65,6 +67,15 @@ def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units
     return problem, ceiling, units._replace(offset=units.offset + offset)
 
 
+def _all_but(problem: Problem, variables: Array) -> Array:
+    """bool[value]: these variables keep only their first value, so that they drop out."""
+    keep = np.ones(len(problem.size), np.bool_)
+    keep[variables] = False
+    keep = np.repeat(keep, problem.size)
+    keep[problem.value_start[:-1]] = True
+    return keep
+
+
 @dataclass
 class Reduction:
     """A smaller problem with the same optimum, and the steps that lead back from its solutions."""
@@ -97,12 +108,8 @@ class Reduction:
         if plan.cells > 4 * len(problem.costs) + 10_000_000:
             return
         buckets = yield from plan.run()
-        keep = np.ones(len(problem.size), np.bool_)
-        keep[found.order] = False
-        keep = np.repeat(keep, problem.size)
-        keep[problem.value_start[:-1]] = True
         self._steps = [*self._steps, buckets.complete]
-        self.restrict(keep, buckets.problem, buckets.left_over())
+        self.restrict(_all_but(problem, found.order), buckets.problem, buckets.left_over())
 
     def simplify(self, ceiling: int, lightly: bool) -> Task[None]:
         """Merge tables on the same variables. Unless `lightly`, also remove values and variables."""
@@ -110,6 +117,12 @@ class Reduction:
         yield 200_000 + 2 * len(self.problem.costs)
         if lightly:
             return
+        if followers := find_followers(self.problem, ceiling - self.problem.constant):
+            self._steps = [*self._steps, partial(follow, followers)]
+            self.restrict(
+                _all_but(self.problem, np.array(list(followers))), substitute(self.problem, followers)
+            )
+            yield 200_000 + 5 * len(self.problem.costs)
         keep = yield from needed_values(self.problem, ceiling, dominance=True)
         if self.problem.constant < ceiling and keep.sum() <= 0.95 * len(keep):
             self.restrict(keep)
