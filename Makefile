@@ -27,6 +27,9 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+# mypy reads the optional libraries too.
+.venv/.lint: .venv/.test
+
 .venv/.test .venv/.lint .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[test,$*]"
+	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@

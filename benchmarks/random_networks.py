@@ -170,11 +170,13 @@ def consistency(options):
         "Allen, n = 70 to 150": [
             random_network(n, 10.5, 6.5, seed=s) for n in (70, 100, 125, 150) for s in seeds(options, 6)
         ],
-        "RCC8, n = 120": [_hard_rcc8(120, 15, s) for s in seeds(options, 8)],
+        "RCC8, n = 120": [_hard_rcc8(120, 15, s) for s in seeds(options, 30)],
         "timelines of 1,000 nodes": [random_timeline(1000, 10, 6.5, seed=s)[0] for s in seeds(options, 3)],
     }
     with tempfile.TemporaryDirectory() as folder:
         for name, networks in families.items():
+            if options.family not in name:
+                continue
             runs, agree = [], True
             for network in networks:
                 write(network, path := Path(folder) / "network.csp")
@@ -224,6 +226,7 @@ def _add_options(parser):
     parser.add_argument(
         "--cp-sat", type=int, default=3, metavar="N", help="networks of each degree that CP-SAT runs on"
     )
+    parser.add_argument("--family", default="", help="for `consistency`: Allen, RCC8 or timelines")
     parser.add_argument("--gqr", type=Path, metavar="BINARY")
     parser.add_argument(
         "--gqr-data", type=Path, metavar="FOLDER", help="the folder that holds GQR's data folder"

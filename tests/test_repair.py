@@ -185,3 +185,16 @@ def test_a_large_sparse_timeline_gets_a_repair_and_a_bound():
     network, corrupted = random_networks.random_timeline(1500, corrupted=0.03, seed=1)
     result = unknot.repair(network, effort=0)
     assert 0 < result.lower_bound <= result.cost <= corrupted
+
+
+@pytest.mark.parametrize("method", ["auto", "anneal", "ihs", "search", "maxsat", "polypus", "greedus"])
+@pytest.mark.parametrize("name", ["allen", "rcc8"])
+def test_networks_with_nothing_to_decide(name, method):
+    network = unknot.Network(name)
+    assert unknot.repair(network, method=method).cost == 0
+    assert unknot.check(network).status == "consistent"
+    network.add("a", "*", "b")
+    network.add("a", [], "a", weight=2)
+    network.add_node("alone")
+    result = unknot.repair(network, method=method, seed=-1)
+    assert (result.status, result.cost) == ("optimal", 2)

@@ -20,7 +20,7 @@ from unknot.experiments.random_costs import of_class
 from unknot.formats.saving import write
 from unknot.ihs.loop import ARMS
 from unknot.verify.costs import exact_cost, verify_solution
-from unknot.weighted import and_or, engines
+from unknot.weighted import decomposer, engines
 from unknot.weighted.preprocessing import Reduction
 
 SEEDS = st.integers(0, 10**6)
@@ -60,7 +60,7 @@ def test_engines_need_no_preprocessing_and_no_good_start(method, seed, flavour):
         simplify = Reduction.simplify
         patch.setattr(Reduction, "simplify", lambda self, ceiling, lightly: simplify(self, ceiling, True))
         patch.setattr(engines, "anneal", lambda *_: iter(()))
-        patch.setattr(and_or, "MOST_CELLS", 0)  # weak mini-buckets, so that the search has work to do
+        patch.setattr(decomposer, "MOST_CELLS", 0)  # weak mini-buckets, so that the search has work to do
         assert_solved(unknot.solve(model, method=method), costs)
 
 
@@ -237,3 +237,9 @@ def test_real_files_have_their_expected_optimum(data, folder):
         result = unknot.solve(unknot.read(data / folder / row["file"]))
         assert (row["file"], result.status) == (row["file"], "optimal")
         assert result.cost == pytest.approx(float(row["value"]), abs=1e-4, rel=0)
+
+
+@pytest.mark.parametrize("seed", [-1, 2**70])
+def test_any_seed_will_do(seed):
+    result = unknot.solve(of_class("Random-70-6-500-30-9"), seed=seed, time_limit=0.5)
+    assert (result.status, result.seed) == ("feasible", seed)

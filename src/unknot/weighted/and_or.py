@@ -8,25 +8,20 @@ bound what is not yet searched. Where the buckets are exact, no search is left.
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, owners, zeros
-from unknot.core.clock import SLICE, Task, within
 from unknot.core.costs import FORBIDDEN
-from unknot.core.elimination import Elimination, eliminate
-from unknot.core.incumbent import Incumbent
+from unknot.core.elimination import Elimination
 from unknot.core.jit import helper, inline, kernel, unsigned
 from unknot.core.state import State
-from unknot.weighted.buckets import BucketPlan, Buckets
-from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate, plus
+from unknot.weighted.buckets import Buckets
+from unknot.weighted.problem import Assignment, Problem, plus
 
-MOST_CELLS = 60_000_000
-MOST_VARIABLES = 20_000
-_CACHE_BITS = 23
 # Past this many bits of context, caching and buckets both do too little to be worth a share of the time.
-_WIDEST = 62
+WIDEST = 62
 # The columns of a node's frame. A node is a step of the elimination; the last one is a root with one value.
 LIMIT, BEST, CHOICE, FLOOR, VALUE, CHILD, TOTAL, KEY = range(8)
 
 
-class _Search(State):
+class Search(State):
     problem: Problem
     variable: Array  # [node]
     size: Array  # [node]
@@ -53,7 +48,7 @@ class _Search(State):
 
 
 @helper
-def _add_costs(search: _Search, function: int, node: int, into: Array, first: int) -> None:
+def _add_costs(search: Search, function: int, node: int, into: Array, first: int) -> None:
     """Add the function's cost for each value of the node's variable."""
     problem, variable = search.problem, search.variable[node]
     cell, stride = 0, 0
@@ -70,7 +65,7 @@ def _add_costs(search: _Search, function: int, node: int, into: Array, first: in
 
 
 @helper
-def _open(search: _Search, node: int, limit: int) -> None:
+def _open(search: Search, node: int, limit: int) -> None:
     first = search.value_start[node]
     for value in range(search.size[node]):
         search.estimate[first + value] = 0
@@ -94,13 +89,13 @@ def _open(search: _Search, node: int, limit: int) -> None:
 
 
 @inline
-def _slot(search: _Search, node: int) -> int:
+def _slot(search: Search, node: int) -> int:
     mixed = (search.frames[node, KEY] + node * 0x5851F42D4C957F2D) * 0x2545F4914F6CDD1D
     return int((mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D >> 36 & (len(search.cache) - 1))
 
 
 @inline
-def _recall(search: _Search, node: int) -> int:
+def _recall(search: Search, node: int) -> int:
     """What the cache holds for the node's present context, or 0."""
     if not search.cacheable[node]:
         return 0
@@ -114,7 +109,7 @@ def _recall(search: _Search, node: int) -> int:
 
 
 @inline
-def _next_value(search: _Search, node: int) -> bool:
+def _next_value(search: Search, node: int) -> bool:
     frame, first, best = search.frames[node], search.value_start[node], -1
     for value in range(search.size[node]):
         estimate = search.estimate[first + value]
@@ -129,7 +124,7 @@ def _next_value(search: _Search, node: int) -> bool:
 
 
 @inline
-def _account(search: _Search, node: int, cost: int) -> None:
+def _account(search: Search, node: int, cost: int) -> None:
     """Replace the guess for the node's present child by its cost, or by a bound that rules the value out."""
     frame = search.frames[node]
     guess = search.guess[search.guess_start[search.children[frame[CHILD]]] + frame[VALUE]]
@@ -137,7 +132,7 @@ def _account(search: _Search, node: int, cost: int) -> None:
 
 
 @helper
-def _solve(search: _Search, budget: int) -> bool:
+def _solve(search: Search, budget: int) -> bool:
     """Go on until the frame of `top` holds its optimum, or a bound of at least its limit, in BEST."""
     while search.work < budget:
         node = search.node
@@ -169,7 +164,7 @@ def _solve(search: _Search, budget: int) -> bool:
 
 
 @kernel
-def _advance(search: _Search, limit: int, budget: int) -> bool:
+def advance(search: Search, limit: int, budget: int) -> bool:
     """Solve the root below `limit`. If it has a solution, solve each node in turn to read off its value."""
     while True:
         if search.node < 0:
@@ -208,7 +203,7 @@ def _list_passing(parent: Array, maker: Array, bucket: Array, into: Array) -> in
     return count
 
 
-def _new_search(buckets: Buckets, elimination: Elimination, cache: Array) -> _Search:
+def new_search(buckets: Buckets, elimination: Elimination, cache: Array) -> Search:
     problem, (order, start, later) = buckets.problem, elimination
     count, parent = len(order), _parents(elimination)
     size = np.append(problem.size[order], 1)
@@ -220,8 +215,8 @@ def _new_search(buckets: Buckets, elimination: Elimination, cache: Array) -> _Se
     child_start, children = group_by(parent, count + 1)
     width = np.append(np.diff(start), 0)
     # A context that is its parent's plus the parent never comes up twice.
-    cacheable = (context_bits(problem, elimination) < _WIDEST) & (width[:-1] <= width[parent])
-    return _Search(
+    cacheable = (context_bits(problem, elimination) < WIDEST) & (width[:-1] <= width[parent])
+    return Search(
         problem=problem,
         variable=np.append(order, count),
         size=size,
@@ -250,85 +245,3 @@ def _new_search(buckets: Buckets, elimination: Elimination, cache: Array) -> _Se
 def context_bits(problem: Problem, elimination: Elimination) -> Array:
     sizes = np.log2(problem.size[elimination.later])
     return np.bincount(owners(elimination.start), sizes, len(elimination.order))
-
-
-def _search(search: _Search, problem: Problem, best: Incumbent[Assignment]) -> Task[None]:
-    limit = best.upper - problem.constant
-    while not _advance(search, limit, SLICE):
-        work, search.work = search.work, 0
-        yield work
-    if search.top < 0:
-        best.offer(evaluate(problem, search.values[:-1]), search.values[:-1])
-    best.prove(best.upper)
-
-
-class Decomposer:
-    """Rounds of a better order, larger buckets and a longer search, each with the cache of the last."""
-
-    def __init__(self, problem: Problem, best: Incumbent[Assignment], seed: int) -> None:
-        self._problem, self._best, self._seed = problem, best, seed
-        self.bits = 0.0  # log2 of the cells that exact elimination would fill, once known
-        self._whole_bits = float(np.log2(problem.size).sum())
-        self._order: Elimination | None = None
-
-    @property
-    def is_promising(self) -> bool:
-        """Whether the tree is narrow, both in itself and against the whole search space."""
-        return self._order is not None and self.bits < min(48, self._whole_bits / 4)
-
-    def _reorder(self) -> Task[None]:
-        problem = self._problem
-        self._seed += 1
-        found = yield from eliminate(
-            len(problem.size), *problem.edges(), 2_000_000, by_fill=True, seed=self._seed
-        )
-        if found is None:
-            return
-        bits = float(np.logaddexp2.reduce(context_bits(problem, found) + np.log2(problem.size[found.order])))
-        if self._order is None or bits < self.bits - 0.5:
-            self._order, self.bits = found, bits
-
-    def _reorder_often(self) -> Task[None]:
-        while True:
-            yield from self._reorder()
-
-    def run(self) -> Task[None]:
-        problem, best = self._problem, self._best
-        if len(problem.size) > MOST_VARIABLES or problem.is_sparse().any():
-            return
-        yield from self._reorder()
-        effort, limit, cache, cached_for = 3_000_000, 16, zeros((0, 3)), None
-        while self._order is not None and self.bits < _WIDEST:
-            if 2**self.bits > effort:
-                yield from within(self._reorder_often(), effort // 4 - 500_000)
-            plan = BucketPlan(problem, self._order.order, limit)
-            while not plan.exact:
-                larger = BucketPlan(problem, self._order.order, 4 * limit)
-                yield 300_000 + 300 * len(problem.table)
-                if larger.work > effort or larger.cells > MOST_CELLS:
-                    break
-                plan, limit = larger, 4 * limit
-            buckets = yield from plan.run()
-            values = buckets.complete(zeros(len(problem.size)))
-            best.offer(evaluate(problem, values), values)
-            best.prove(
-                min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN)
-            )
-            if best.closed:
-                return
-            slots = 1 << min(_CACHE_BITS, (effort // 100).bit_length())
-            if cached_for is not self._order or len(cache) < slots:
-                cache, cached_for = zeros((slots, 3)), self._order
-            is_last = plan.cells * 4 > MOST_CELLS
-            search = _new_search(buckets, self._order, zeros((1 << _CACHE_BITS, 3)) if is_last else cache)
-            yield from within(_search(search, problem, best), 2**62 if is_last else effort)
-            effort *= 4
-
-
-@kernel
-def _sum_of(problem: Problem, functions: Array, values: Assignment) -> int:
-    total = 0
-    for function in functions:
-        cost = cost_at(problem, function, values)
-        total = FORBIDDEN if max(cost, total) == FORBIDDEN else min(total + cost, FORBIDDEN)
-    return total

@@ -14,9 +14,9 @@ from unknot.core.clock import Task, within
 from unknot.core.incumbent import Incumbent
 from unknot.ihs.counting import count_cores
 from unknot.ihs.loop import Strategy, implicit_hitting_sets
-from unknot.weighted.and_or import Decomposer
 from unknot.weighted.annealing import anneal
 from unknot.weighted.best_first import Frontier
+from unknot.weighted.decomposer import Decomposer
 from unknot.weighted.explorer import TooDeepError
 from unknot.weighted.merging import functions_of, merge, project
 from unknot.weighted.neighbourhoods import search_neighbourhoods
@@ -71,13 +71,8 @@ def _decompose(problem: Problem, best: Best, options: Options) -> Task[None]:
     yield from _search(problem, best, options)  # where no useful tree was found
 
 
-def _ihs(problem: Problem, best: Best, options: Options) -> Task[None]:
-    functions, additions = (
-        (yield from functions_of(problem)),
-        () if options.as_published else options.additions,
-    )
-    if "local search" in additions:
-        yield from within(anneal(problem, best, options.seed), 3 * _WARM_UP)
+def _hit(problem: Problem, best: Best, options: Options, additions: tuple[str, ...]) -> Task[None]:
+    functions = yield from functions_of(problem)
     if "soft arc consistency" in additions:
         functions = yield from project(problem, functions)
     if "merging" in additions:
@@ -85,6 +80,16 @@ def _ihs(problem: Problem, best: Best, options: Options) -> Task[None]:
     encoding = Encoding(problem, best)
     yield from encoding.build(functions)
     yield from implicit_hitting_sets(SatOracle(encoding), best, options.ihs, options.seed)
+
+
+def _ihs(problem: Problem, best: Best, options: Options) -> Task[None]:
+    additions = () if options.as_published else options.additions
+    engines = [Engine(_hit(problem, best, options, additions), lambda: 1.0)]
+    if "local search" in additions:
+        local = anneal(problem, best, options.seed)
+        yield from within(local, 3 * _WARM_UP)
+        engines.append(Engine(local, lambda: 0.15, spent=3 * _WARM_UP))
+    yield from portfolio(engines, best)
 
 
 def _cores(problem: Problem, best: Best, options: Options) -> Task[None]:

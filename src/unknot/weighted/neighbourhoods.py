@@ -29,7 +29,11 @@ def search_neighbourhoods(problem: Problem, best: Incumbent[Assignment], seed: i
     yield from explorer.bound_root(20)
     tails, heads = problem.edges()
     start, order = group_by(np.concatenate((tails, heads)), len(problem.size))
-    neighbours, chance, count = np.concatenate((heads, tails))[order], np.random.default_rng(seed), 8.0
+    neighbours, chance, count = (
+        np.concatenate((heads, tails))[order],
+        np.random.default_rng(seed % 2**63),
+        8.0,
+    )
     while not best.closed:
         if (values := best.solution) is None:
             yield _STEP_WORK

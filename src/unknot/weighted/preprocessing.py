@@ -13,8 +13,8 @@ from unknot.core.elimination import eliminate
 from unknot.core.errors import InputError
 from unknot.core.jit import kernel
 from unknot.weighted.buckets import BucketPlan
-from unknot.weighted.decomposition import decompose
 from unknot.weighted.dominance import needed_values
+from unknot.weighted.global_tables import decompose
 from unknot.weighted.model import Packed
 from unknot.weighted.problem import Assignment, Problem
 from unknot.weighted.restriction import restrict

@@ -1,0 +1,99 @@
+"""Steering AND/OR search: better orders, larger mini-buckets and longer searches, in turn."""
+
+import numpy as np
+
+from unknot.core.arrays import Array, zeros
+from unknot.core.clock import SLICE, Task, within
+from unknot.core.costs import FORBIDDEN
+from unknot.core.elimination import Elimination, eliminate
+from unknot.core.incumbent import Incumbent
+from unknot.core.jit import kernel
+from unknot.weighted.and_or import WIDEST, Search, advance, context_bits, new_search
+from unknot.weighted.buckets import BucketPlan
+from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate
+
+MOST_CELLS = 60_000_000
+MOST_VARIABLES = 20_000
+_CACHE_BITS = 23
+
+
+def _search(search: Search, problem: Problem, best: Incumbent[Assignment]) -> Task[None]:
+    limit = best.upper - problem.constant
+    while not advance(search, limit, SLICE):
+        work, search.work = search.work, 0
+        yield work
+    if search.top < 0:
+        best.offer(evaluate(problem, search.values[:-1]), search.values[:-1])
+    best.prove(best.upper)
+
+
+class Decomposer:
+    """Rounds of a better order, larger buckets and a longer search, each with the cache of the last."""
+
+    def __init__(self, problem: Problem, best: Incumbent[Assignment], seed: int) -> None:
+        self._problem, self._best, self._seed = problem, best, seed
+        self.bits = 0.0  # log2 of the cells that exact elimination would fill, once known
+        self._whole_bits = float(np.log2(problem.size).sum())
+        self._order: Elimination | None = None
+
+    @property
+    def is_promising(self) -> bool:
+        """Whether the tree is narrow, both in itself and against the whole search space."""
+        return self._order is not None and self.bits < min(48, self._whole_bits / 4)
+
+    def _reorder(self) -> Task[None]:
+        problem = self._problem
+        self._seed += 1
+        found = yield from eliminate(
+            len(problem.size), *problem.edges(), 2_000_000, by_fill=True, seed=self._seed
+        )
+        if found is None:
+            return
+        bits = float(np.logaddexp2.reduce(context_bits(problem, found) + np.log2(problem.size[found.order])))
+        if self._order is None or bits < self.bits - 0.5:
+            self._order, self.bits = found, bits
+
+    def _reorder_often(self) -> Task[None]:
+        while True:
+            yield from self._reorder()
+
+    def run(self) -> Task[None]:
+        problem, best = self._problem, self._best
+        if len(problem.size) > MOST_VARIABLES or problem.is_sparse().any():
+            return
+        yield from self._reorder()
+        effort, limit, cache, cached_for = 3_000_000, 16, zeros((0, 3)), None
+        while self._order is not None and self.bits < WIDEST:
+            if 2**self.bits > effort:
+                yield from within(self._reorder_often(), effort // 4 - 500_000)
+            plan = BucketPlan(problem, self._order.order, limit)
+            while not plan.exact:
+                larger = BucketPlan(problem, self._order.order, 4 * limit)
+                yield 300_000 + 300 * len(problem.table)
+                if larger.work > effort or larger.cells > MOST_CELLS:
+                    break
+                plan, limit = larger, 4 * limit
+            buckets = yield from plan.run()
+            values = buckets.complete(zeros(len(problem.size)))
+            best.offer(evaluate(problem, values), values)
+            best.prove(
+                min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN)
+            )
+            if best.closed:
+                return
+            slots = 1 << min(_CACHE_BITS, (effort // 100).bit_length())
+            if cached_for is not self._order or len(cache) < slots:
+                cache, cached_for = zeros((slots, 3)), self._order
+            is_last = plan.cells * 4 > MOST_CELLS
+            search = new_search(buckets, self._order, zeros((1 << _CACHE_BITS, 3)) if is_last else cache)
+            yield from within(_search(search, problem, best), 2**62 if is_last else effort)
+            effort *= 4
+
+
+@kernel
+def _sum_of(problem: Problem, functions: Array, values: Assignment) -> int:
+    total = 0
+    for function in functions:
+        cost = cost_at(problem, function, values)
+        total = FORBIDDEN if max(cost, total) == FORBIDDEN else min(total + cost, FORBIDDEN)
+    return total
