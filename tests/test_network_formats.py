@@ -36,7 +36,7 @@ def said(network):
         "\ufeffSource;Rel;Target;Weight;Hard\r\na;BEFORE | Meets;b;1,5;no\r\n;;;;\r\nb;Met By;c;;TRUE\r\n",
         "Plan\n\nfrom\tto\trel\tcost\tlocked\tnote\n a \t b \t<|m\t1.5\t\tx\n\nb\tc\tmi\t\t1\n",
         'sep=,\rFrom, Predicate, To, Weight, Hard,\r"a", "b|m", "b", "1,5"\rb,MET-BY,c,1,x,\r# \r',
-        gzip.compress(b"source,relation,target,weight,hard\na,p|m,b,150%\nb,mi,c,inf\n"),
+        gzip.compress(b"source,relation,target,weight,hard\na,p|m,b,150%\nb,mi,c,inf\n", mtime=0),
     ],
 )
 def test_a_table_reads_the_same_however_it_is_saved(read, text):
@@ -175,7 +175,11 @@ BAD = [
     ("a.csp", "1 #x\n0 2 ( < )\n", "a.csp:2: node 2 is above the header's highest"),
     ("a.csp", "1 #x\n0 1 ( <\n", "a.csp:2: expected `i j ( relations )`"),
     ("a.csp", "100000000000 #x\n", "a.csp:1: the limit is 2,000,000 nodes"),
-    ("a.csp", gzip.compress(b"1 #\n" + b"0 1 (<)\n" * 4_000_000, 1), "the limit for a network is 4,000,000"),
+    (
+        "a.csp",
+        gzip.compress(b"1 #\n" + b"0 1 (<)\n" * 4_000_000, 1, mtime=0),
+        "the limit for a network is 4,000,000",
+    ),
     ("a.ttl", f"@prefix : <x:{'a' * 3000}> .", "a.ttl:1: the limit is 2,000 characters in a prefix"),
     ("a.ttl", "." * 200_000, "a.ttl:1: not valid Turtle"),
     ("a.csp", "", "a.csp: the file holds no network"),
