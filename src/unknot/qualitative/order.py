@@ -43,7 +43,6 @@ class _Order(State):
     start: Array
     earlier: Array  # [arc]
     link: Array  # [arc]; the number of links stands for start < end
-    strict: Array  # [arc]
     into_start: Array  # the strict arcs that end at each point
     into: Array
     later: Array  # [arc]
@@ -187,7 +186,6 @@ class PointOrder:
             earlier=earlier,
             later=later[arcs],
             link=np.concatenate((link, np.full(len(own), len(problem))))[arcs],
-            strict=strict,
             into_start=into_start,
             into=np.flatnonzero(strict)[into],
             left=np.full(len(problem) + 1, 2**62),

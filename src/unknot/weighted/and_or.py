@@ -13,7 +13,7 @@ from unknot.core.elimination import Elimination
 from unknot.core.jit import helper, inline, kernel, unsigned
 from unknot.core.state import State
 from unknot.weighted.buckets import Buckets
-from unknot.weighted.problem import Assignment, Problem, plus
+from unknot.weighted.problem import Assignment, Problem, plus, signed_plus
 
 # Past this many bits of context, caching and buckets both do too little to be worth a share of the time.
 WIDEST = 62
@@ -59,8 +59,7 @@ def _add_costs(search: Search, function: int, node: int, into: Array, first: int
         stride = stride * problem.size[other] + is_own
     cell += problem.cost_start[problem.table[function]]
     for value in range(search.size[node]):
-        cost, known = problem.costs[cell + value * stride], into[first + value]
-        into[first + value] = FORBIDDEN if max(cost, known) == FORBIDDEN else min(cost + known, FORBIDDEN)
+        into[first + value] = signed_plus(into[first + value], problem.costs[cell + value * stride])
     search.work += 10 + 2 * (problem.scope_start[function + 1] - problem.scope_start[function])
 
 

@@ -23,8 +23,6 @@ class Tuples(State):
     cost: Array  # [row]
     order: Array  # [row] a permutation within each table, live rows first
     default: Array  # [table]
-    of_start: Array  # [variable + 1] its tables
-    of: Array
 
 
 class Beliefs(State):

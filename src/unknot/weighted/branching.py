@@ -34,7 +34,6 @@ class Tree(State):
     pull: Array  # float[variable] scratch
     upper: int
     best: Array
-    nodes: int = 0
     splits: int  # neighbouring values cost much the same, so large domains are halved
     learns: int = 0  # conflicts steer the choice of variable
 
@@ -211,7 +210,6 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
         if not branches:
             return BOUNDED
         tree.sweeps, tree.patience = 0, PATIENCE
-        tree.nodes += 1
         state.sweep += 1
         variable = _choose_variable(tree)
         if variable >= 0:

@@ -12,9 +12,9 @@ import numpy as np
 from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.core.costs import FORBIDDEN
-from unknot.core.jit import helper, inline, kernel
+from unknot.core.jit import helper, kernel
 from unknot.core.state import State
-from unknot.weighted.problem import Assignment, Problem, cost_at, plus
+from unknot.weighted.problem import Assignment, Problem, cost_at, plus, signed_plus
 from unknot.weighted.tables import Tables
 
 _BLOCK = 512  # cells whose offsets are worked out once and reused
@@ -144,12 +144,6 @@ class _Joiner(State):
     work: int = 0
 
 
-@inline
-def _sum(a: int, b: int) -> int:
-    """Shifts may be negative, and must not make a forbidden cost less so."""
-    return FORBIDDEN if max(a, b) == FORBIDDEN else min(a + b, FORBIDDEN)
-
-
 @helper
 def _lay_out(joiner: _Joiner, row: int, function: int, axes: int, inner: int) -> None:
     problem, stride = joiner.problem, 1
@@ -199,7 +193,7 @@ def _continue_join(joiner: _Joiner, budget: int) -> bool:
         for row in range(rows):
             source, offsets = costs[joiner.bases[row] :], joiner.offsets[row]
             for cell in range(block):
-                joiner.sums[cell] = _sum(joiner.sums[cell] if row else 0, source[offsets[cell]])
+                joiner.sums[cell] = signed_plus(joiner.sums[cell] if row else 0, source[offsets[cell]])
         least, offsets = costs[joiner.bases[rows] :], joiner.offsets[rows]
         for cell in range(block):
             least[offsets[cell]] = min(least[offsets[cell]], joiner.sums[cell])
@@ -224,7 +218,9 @@ def _match(joiner: _Joiner, first: int, last: int) -> None:
     for cell in range(plan.cells[plan.joins[first, 1]]):
         total = 0
         for join in range(first, last):
-            total = _sum(total, problem.costs[problem.cost_start[problem.table[plan.joins[join, 1]]] + cell])
+            total = signed_plus(
+                total, problem.costs[problem.cost_start[problem.table[plan.joins[join, 1]]] + cell]
+            )
         for join in range(first, last):
             at = problem.cost_start[problem.table[plan.joins[join, 1]]] + cell
             share = (total + join - first) // parts

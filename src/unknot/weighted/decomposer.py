@@ -10,7 +10,7 @@ from unknot.core.incumbent import Incumbent
 from unknot.core.jit import kernel
 from unknot.weighted.and_or import WIDEST, Search, advance, context_bits, new_search
 from unknot.weighted.buckets import BucketPlan
-from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate
+from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate, signed_plus
 
 MOST_CELLS = 60_000_000
 MOST_VARIABLES = 20_000
@@ -94,6 +94,5 @@ class Decomposer:
 def _sum_of(problem: Problem, functions: Array, values: Assignment) -> int:
     total = 0
     for function in functions:
-        cost = cost_at(problem, function, values)
-        total = FORBIDDEN if max(cost, total) == FORBIDDEN else min(total + cost, FORBIDDEN)
+        total = signed_plus(total, cost_at(problem, function, values))
     return total

@@ -66,7 +66,7 @@ def _list_tuples(problem: Problem, functions: Array, scale: Scale, base: Array, 
 
 def _beliefs(problem: Problem, layout: Layout, most: int) -> Beliefs:
     kind, count, lanes = layout.rows.dtype.type, len(problem.size), layout.lanes
-    others, of_start, of = other_functions(problem, layout)
+    others = other_functions(problem, layout)[0]
     width, arity = np.diff(layout.start), problem.arity()[others]
     scope_start, scope = offsets(arity), problem.scope[spans(problem.scope_start[others], arity)]
     within = offsets(problem.size[scope])
@@ -83,8 +83,6 @@ def _beliefs(problem: Problem, layout: Layout, most: int) -> Beliefs:
         cost=np.empty(rows.sum(), kind),
         order=np.empty(rows.sum(), np.uint32),
         default=zeros(len(others)),
-        of_start=of_start,
-        of=of,
     )
     if len(others):
         _list_tuples(problem, others, layout.scale, base, tuples)

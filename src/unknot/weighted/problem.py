@@ -73,6 +73,12 @@ def plus(a: int, b: int) -> int:
     return min(a + b, FORBIDDEN)
 
 
+@inline
+def signed_plus(a: int, b: int) -> int:
+    """Like `plus`, for costs that may be negative, which must not make a forbidden one less so."""
+    return FORBIDDEN if max(a, b) == FORBIDDEN else plus(a, b)
+
+
 @helper
 def _sparse_cost(problem: Problem, function: int, values: Assignment) -> int:
     first, table = problem.scope_start[function], problem.table[function]
