@@ -52,6 +52,8 @@ class Optimum(Result):
     cost: Number | None
     bound: Number | None
     maximised: bool = False
+    # Where costs had to be rounded: no solution beats `bound` by more than this.
+    tolerance: float = 0
     method: str
     seed: int
     history: list[Progress] = field(default_factory=list, repr=False)
@@ -69,6 +71,7 @@ class Optimum(Result):
         return super().to_dict() | {
             "cost": self.cost,
             bound: self.bound,
+            **({"tolerance": self.tolerance} if self.tolerance else {}),
             "method": self.method,
             "seed": self.seed,
         }
