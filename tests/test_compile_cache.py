@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import unknot
+import unknot.core.jit
 
 SCRIPT = """
 import logging, numpy as np
@@ -56,3 +58,28 @@ def test_with_nowhere_to_write_it_compiles_each_time(start, tmp_path):
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path / "cache"))
     assert compiled(start(**homes))
     assert compiled(start(**homes))
+
+
+def test_a_damaged_cache_is_rebuilt(start, tmp_path):
+    def one_bit_flipped(content):
+        middle = len(content) // 2
+        return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+
+    assert compiled(start())
+    for pattern, damage in [
+        ("*.nbi", lambda content: b""),
+        ("*.nbi", lambda content: b"garbage" * 50),
+        ("*.nbc", lambda content: content[: len(content) // 2]),
+        ("*.nbc", one_bit_flipped),
+    ]:
+        for path in (tmp_path / "cache").rglob(pattern):
+            path.write_bytes(damage(path.read_bytes()))
+        assert compiled(start())
+    assert not compiled(start())
+
+
+def test_a_users_function_without_a_module_still_compiles():
+    names = {}
+    exec("def double(x): return 2 * x", names)
+    assert names["double"].__module__ is None
+    assert numba.njit(names["double"])(21) == 42

@@ -2,11 +2,13 @@
 
 import contextlib
 import hashlib
+import io
 import logging
 import os
 import re
 import threading
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,7 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 
 from unknot.core.clock import pauses
 
@@ -43,6 +45,39 @@ def _fingerprint(path: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content, 1).to_bytes(4)
+
+
+def _is_intact(path: str) -> bool:
+    try:
+        content = Path(path).read_bytes()
+    except OSError:
+        return False
+    return content[-4:] == _checksum(content[:-4])
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Cache files that end in a checksum. A damaged one counts as missing, and so is written again.
+
+    Catching errors would not do: damaged machine code can load well and crash when it runs.
+    """
+
+    def _load_index(self) -> Any:
+        return super()._load_index() if _is_intact(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_intact(self._data_path(name)) else None
+
+    @contextlib.contextmanager
+    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
+        buffer = io.BytesIO()
+        yield buffer
+        # A full disk only means compiling again next time.
+        with contextlib.suppress(OSError), super()._open_for_write(path) as file:
+            file.write(buffer.getvalue() + _checksum(buffer.getvalue()))
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the machine code on disk.
 
@@ -56,6 +91,7 @@ def kernel(function: F) -> F:
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, os.path.join(home, version)
     try:
         compiled.enable_caching()
+        compiled._cache._cache_file.__class__ = _CheckedFiles  # Numba has no hook for this
     except RuntimeError:
         log.debug("no writable folder for compiled code: %s is compiled on every run", function.__name__)
     finally:
@@ -98,15 +134,20 @@ class _WhileLocked(event.Listener):  # type: ignore[misc]
         pauses.end()
 
 
+def _is_ours(function: Callable[..., Any]) -> bool:
+    """Listeners also hear of the user's functions, and one made by `exec` has no module."""
+    return str(function.__module__).startswith("unknot.")
+
+
 class _WhileCompiling(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         function = started.data["dispatcher"].py_func
-        if function.__module__.startswith("unknot."):
+        if _is_ours(function):
             log.info("compiling %s", function.__qualname__)
 
     def on_end(self, ended: Any) -> None:
         dispatcher = ended.data["dispatcher"]
-        if dispatcher.py_func.__module__.startswith("unknot.") and dispatcher.stats.cache_path:
+        if _is_ours(dispatcher.py_func) and dispatcher.stats.cache_path:
             from filelock import FileLock
 
             with contextlib.suppress(OSError):
