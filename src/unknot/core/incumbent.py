@@ -3,6 +3,8 @@
 import threading
 from typing import Generic, TypeVar
 
+from unknot.core.errors import WrongAnswerError
+
 S = TypeVar("S")
 
 
@@ -30,6 +32,8 @@ class Incumbent(Generic[S]):
 
     def offer(self, cost: int, solution: S, or_equal: bool = False) -> None:
         with self._lock:
+            if cost < self.lower:
+                raise WrongAnswerError(f"an engine found cost {cost}, below the proven bound {self.lower}")
             if cost < self._best[0] or (or_equal and cost == self._best[0] < self.ceiling):
                 self._best = (int(cost), solution)
 

@@ -1,0 +1,151 @@
+"""The user's numbers, which may have fractions, as the integers that engines need.
+
+A float means the decimal that it prints as. Costs are exact wherever their digits fit 62 bits together.
+Otherwise they are rounded, with a bound on the error. A cost that alone exceeds a known solution's total is
+as good as hard, so each much better solution frees digits, and the caller can convert and solve again.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from unknot.core.arrays import Array
+from unknot.core.costs import FORBIDDEN
+from unknot.core.errors import InputError
+
+_NOISE = 2.0**-51  # the relative error of a few operations on floats
+_ROOM = 2.0**61
+# Rounding keeps this many digits of the largest total, where bounds are still exact in fixed point, or
+# more if the small costs would otherwise have fewer than that many.
+_TOTAL_DIGITS, _SMALL_DIGITS = 15, 10
+# Converting again is worth it where the error is over this share of the cost, and falls by that factor.
+_COARSE, _GAIN = 1e-10, 100
+
+
+def as_fraction(number: Any) -> Fraction:
+    """Any finite number, exactly as it is meant."""
+    number = number.item() if isinstance(number, np.generic) else number
+    is_decimal = isinstance(number, float) and not number.is_integer()
+    return Fraction(repr(number)) if is_decimal else Fraction(number)
+
+
+def split(costs: Array, decimals: int = 0) -> tuple[Array, Array]:
+    """The whole and the fractional part of `costs * 10^-decimals`. A hard cost keeps its sign."""
+    is_hard = np.abs(costs) >= FORBIDDEN
+    size, sign = np.where(is_hard, 0, np.abs(costs)), np.where(costs < 0, -1, 1)
+    unit = 10**decimals
+    whole = np.where(is_hard, FORBIDDEN, (size // unit).astype(np.int64))
+    return sign * whole, sign * (size % unit / unit).astype(np.float64)
+
+
+class FixedPoint(NamedTuple):
+    """A solution truly costs (the sum of its `costs` + offset) / 10^decimals, give or take `error`."""
+
+    costs: Array
+    decimals: int
+    offset: int
+    error: float
+
+
+def may_refine(decimals: int, error: float, cost: int, tried_at: int) -> bool:
+    """Whether to convert again now that a solution costs `cost` above the least conceivable total.
+
+    `tried_at` is that cost at the last conversion, or else the largest total.
+    """
+    return error > _COARSE * cost / 10.0**decimals and cost * _GAIN <= tried_at and cost < tried_at
+
+
+def is_finer(new: FixedPoint, old: FixedPoint) -> bool:
+    return new.error * _GAIN <= old.error or 10 ** (new.decimals - old.decimals) >= _GAIN
+
+
+def _fewest_decimals(fractions: Array, sizes: Array) -> int | None:
+    """The decimals that lose nothing but the noise of arithmetic, if there are any."""
+    largest = sizes.max(initial=0)
+    if not largest:
+        return 0
+    # Past 13 digits, noise alone would pass for a decimal.
+    for decimals in range(1, min(300, 13 - math.floor(math.log10(largest)))):
+        for some in (slice(100), slice(None)):
+            scaled = fractions[some] * 10.0**decimals
+            if (np.abs(scaled - np.rint(scaled)) > _NOISE * 10.0**decimals * sizes[some]).any():
+                break
+        else:
+            return decimals
+    return None
+
+
+def _rounding_decimals(total: float, fractional: Array) -> int:
+    if not len(fractional):
+        return 0
+    small = np.quantile(fractional[:: len(fractional) // 10_000 + 1], 0.1, method="lower")
+    wanted = max(
+        _TOTAL_DIGITS - 1 - math.floor(math.log10(total)),
+        _SMALL_DIGITS - 1 - math.floor(math.log10(max(small, 1e-300))),
+    )
+    return max(0, min(wanted, 300, math.floor(math.log10(_ROOM) - math.log10(total))))
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """Costs to minimise, in groups. A solution pays a group's costs at most `times` times in all."""
+
+    whole: Array  # [cost] FORBIDDEN if it is hard
+    fraction: Array  # [cost]
+    group: Array  # [cost]
+    times: Array  # [group]
+    always_pays: Array  # bool[group] exactly `times` times, so that its costs can be shifted alike
+
+    def _greatest(self, values: Array) -> float:
+        """The most that a solution can pay of these values, which are not negative."""
+        most = np.zeros(len(self.times))
+        np.maximum.at(most, self.group, values)
+        return math.fsum((most * self.times).tolist()) * (1 + _NOISE)
+
+    def _least(self, values: Array, is_soft: Array) -> Array:
+        """[group]"""
+        least = np.where(self.always_pays, FORBIDDEN, 0).astype(values.dtype)
+        np.minimum.at(least, self.group[is_soft], values[is_soft])
+        return np.where(least < FORBIDDEN, least, 0)
+
+    def _affordable(self, values: Array, is_soft: Array, limit: Fraction) -> Array:
+        least = self._least(values, is_soft)
+        floor = least * self.times
+        noise = 4 * _NOISE * (np.abs(floor).sum() + abs(float(limit)))
+        slack = float(limit) - math.fsum(floor.tolist()) + noise
+        return np.asarray(is_soft & (values - least[self.group] <= slack))
+
+    def fixed_point(self, limit: Fraction | None = None) -> FixedPoint:
+        """If digits are short, costs that no solution of total `limit` or less can pay become hard."""
+        values, is_soft = self.whole + self.fraction, self.whole < FORBIDDEN
+        while True:
+            lift, fraction = self._least(self.whole, is_soft) * self.always_pays, self.fraction * is_soft
+            whole = np.where(is_soft, self.whole - lift[self.group], 0)
+            sizes, has_fraction = np.abs(whole + fraction), fraction != 0
+            total = self._greatest(sizes)
+            decimals = _fewest_decimals(fraction[has_fraction], np.abs(values[has_fraction]))
+            if decimals is not None and total * 10.0**decimals < _ROOM:
+                break
+            if limit is None:
+                decimals = _rounding_decimals(total, sizes[has_fraction])
+                break
+            is_soft, limit = self._affordable(values, is_soft, limit), None
+        if whole.max(initial=0) >= FORBIDDEN:
+            raise InputError("two costs of one function differ by 2^62 or more: scale them down")
+        scale = 10.0**decimals
+        digits = np.rint(fraction * scale)
+        costs = whole * 10 ** min(decimals, 18) + digits.astype(np.int64)
+        # Division is correctly rounded here, so it tells whether the float prints as this decimal.
+        printed = np.where(has_fraction, self.whole, 0) * scale + digits
+        is_exact = ~has_fraction | ((np.abs(printed) < 1e15) & (printed / scale == values) & (decimals <= 22))
+        errors = np.abs(digits / scale - fraction) + 2 * _NOISE * np.abs(values)
+        offset = sum(least * times for least, times in zip(lift.tolist(), self.times.tolist()))
+        return FixedPoint(
+            np.where(is_soft, costs, FORBIDDEN),
+            decimals,
+            offset * 10**decimals,
+            self._greatest(np.where(is_exact, 0, errors)),
+        )
