@@ -1,10 +1,5 @@
 """CaDiCaL as a task: it runs for a few conflicts at a time, out of reach of Ctrl-C."""
 
-import signal
-import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from unknot.core.arrays import Array
@@ -13,26 +8,13 @@ from unknot.core.clock import Task, off_the_clock
 _CONFLICTS = 200
 
 
-def _shielded(call: Callable[[], bool | None]) -> bool | None:
-    """On the main thread PySAT turns Ctrl-C into an error that leaves the solver corrupt."""
-    if threading.current_thread() is not threading.main_thread():
-        return call()
-    if not hasattr(signal, "pthread_sigmask"):
-        with ThreadPoolExecutor(1) as worker:
-            return worker.submit(call).result()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        return call()
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 class Sat:
     def __init__(self) -> None:
         with off_the_clock():
-            from pysat.solvers import Solver
+            import pysolvers
+            from pysat.solvers import Cadical153
 
-        self._solver = Solver(name="cadical153")
+        self._solver, self._solve_limited = Cadical153(), pysolvers.cadical153_solve_lim
         self._variables = self._propagations = 0
 
     def new_variables(self, count: int) -> int:
@@ -43,12 +25,25 @@ class Sat:
     def add(self, clauses: Array | list[list[int]]) -> None:
         self._solver.append_formula(clauses if isinstance(clauses, list) else clauses.tolist())
 
+    def _run_slice(self, assumptions: list[int]) -> bool | None:
+        """PySAT's `solve_limited`, as it runs on any thread but the main one.
+
+        On the main thread it takes Ctrl-C with a handler that crashes, whichever thread the signal hits.
+        Passing each call to another thread would make hitting sets 1.5 times slower.
+        """
+        solver, is_main_thread = self._solver, 0
+        solver.conf_budget(_CONFLICTS)
+        verdict = {1: True, -1: False, 0: None}[
+            self._solve_limited(solver.cadical, assumptions, is_main_thread)
+        ]
+        solver.status, solver.prev_assumps = verdict, assumptions
+        return verdict
+
     def solve(self, assumptions: list[int]) -> Task[list[int] | None]:
         """Return assumptions that cannot all hold, or None and have a `model` ready."""
         solver = self._solver
         while True:
-            solver.conf_budget(_CONFLICTS)
-            verdict = _shielded(lambda: solver.solve_limited(assumptions))
+            verdict = self._run_slice(assumptions)
             before, self._propagations = self._propagations, solver.accum_stats()["propagations"]
             yield 30_000 + 100 * len(assumptions) + 150 * (self._propagations - before)
             if verdict is not None:
