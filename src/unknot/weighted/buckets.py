@@ -12,7 +12,7 @@ import numpy as np
 from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.core.costs import FORBIDDEN
-from unknot.core.jit import helper, kernel
+from unknot.core.jit import helper, inline, kernel
 from unknot.core.state import State
 from unknot.weighted.problem import Assignment, Problem, cost_at, plus, signed_plus
 from unknot.weighted.tables import Tables
@@ -53,36 +53,45 @@ def _file(plan: _Plan, function: int) -> None:
     plan.next[function], plan.first[step] = plan.first[step], function
 
 
+@inline
+def _cells_with(plan: _Plan, function: int, cells: int) -> int:
+    """The cells of the join under way, were the function added."""
+    for at in range(plan.scope_start[function], plan.scope_start[function + 1]):
+        if plan.member[plan.scope[at]] != plan.join_count + 1:
+            cells = min(cells * plan.size[plan.scope[at]], 2**32)
+    return cells
+
+
 @helper
 def _take_mini_bucket(plan: _Plan, step: int) -> None:
-    """Move functions from the bucket to a new join, largest first, for as long as they fit."""
+    """Move functions from the bucket to a new join, largest first, for as long as they fit.
+
+    One that does not fit never will, so a pass for each size does, however many functions there are.
+    """
     output, join, variable = plan.count, plan.join_count, plan.order[step]
     end, taken, cells = plan.scope_start[output], plan.joins[join, 3], plan.size[variable]
     plan.member[variable] = join + 1
-    while True:
-        best, before, previous, function = -1, -1, -1, plan.first[step]
+    turn = 2**33
+    while turn:
+        following, previous, function = 0, -1, plan.first[step]
         while function >= 0:
-            grown = cells
-            for at in range(plan.scope_start[function], plan.scope_start[function + 1]):
-                if plan.member[plan.scope[at]] != join + 1:
-                    grown = min(grown * plan.size[plan.scope[at]], 2**32)
+            own, grown = plan.cells[function], _cells_with(plan, function, cells)
             fits = grown <= max(plan.limit, cells) or taken == plan.joins[join, 3]
-            if fits and (best < 0 or plan.cells[function] > plan.cells[best]):
-                best, before = function, previous
-            previous, function = function, plan.next[function]
-        if best < 0:
-            break
-        if before < 0:
-            plan.first[step] = plan.next[best]
-        else:
-            plan.next[before] = plan.next[best]
-        plan.inputs[taken], taken = best, taken + 1
-        for at in range(plan.scope_start[best], plan.scope_start[best + 1]):
-            other = plan.scope[at]
-            if plan.member[other] != join + 1:
-                plan.member[other], plan.scope[end], end = join + 1, other, end + 1
-                plan.shared[other] += 1
-                cells *= plan.size[other]
+            if fits and own == turn:
+                if previous < 0:
+                    plan.first[step] = plan.next[function]
+                else:
+                    plan.next[previous] = plan.next[function]
+                plan.inputs[taken], taken, cells = function, taken + 1, grown
+                for at in range(plan.scope_start[function], plan.scope_start[function + 1]):
+                    other = plan.scope[at]
+                    if plan.member[other] != join + 1:
+                        plan.member[other], plan.scope[end], end = join + 1, other, end + 1
+                        plan.shared[other] += 1
+            else:
+                following, previous = max(following, own if fits and own < turn else 0), function
+            function = plan.next[function]
+        turn = following
     plan.joins[join, 0], plan.joins[join, 1], plan.joins[join, 2], plan.joins[join + 1, 3] = (
         output,
         -1,
@@ -332,11 +341,9 @@ class BucketPlan:
         costs[: len(tables.costs)] = tables.costs
         problem = Problem.of(old.size, tables._replace(costs=costs), constant=old.constant)
         rows = int(np.diff(plan.joins[: plan.join_count + 1, 3]).max(initial=0)) + 2
-        axes, block = (
-            int(np.diff(starts).max(initial=0)) + 1,
-            max(_BLOCK, int(old.size[plan.order].max(initial=0))),
-        )
-        block = max(block, int(old.size[scope].max(initial=0)))
+        axes, domain = int(np.diff(starts).max(initial=0)) + 1, int(old.size[plan.order].max(initial=0))
+        largest_join = domain * int(plan.cells[made].max(initial=0))
+        block = max(min(_BLOCK, largest_join), domain, int(old.size[scope].max(initial=0)))
         joiner = _Joiner(
             plan=plan,
             problem=problem,
