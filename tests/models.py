@@ -1,7 +1,10 @@
 """Tiny random cost networks, with their costs worked out apart from the product."""
 
+import json
 import math
 import random
+import subprocess
+import sys
 from itertools import combinations, product
 
 import numpy as np
@@ -76,3 +79,11 @@ def random_model(seed, scale=1, hard=0.1, lowest=0, with_globals=False):
         for values in product(*map(range, sizes))
     }
     return model, {values: total for values, total in totals.items() if total < HARD}
+
+
+def toulbar2(path):
+    """One model to a process, as its options are global."""
+    script = "import pytoulbar2 as t, sys; m = t.CFN(); m.Read(sys.argv[1]); print(m.Solve()[0])"
+    return json.loads(
+        subprocess.check_output([sys.executable, "-c", script, path], text=True).splitlines()[-1]
+    )

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from models import random_model
+from models import random_model, toulbar2
 
 import unknot
 from unknot.formats.saving import write
@@ -50,7 +50,14 @@ OPTIMA = [
     ("a.cfn", TWO % ("<99", "f: {scope: [x, y], costs: g}, g: {scope: [y, x], costs: [9, 1, 2, 9]}"), 3),
     ("a.uai", "MARKOV 2 2 2 2  2 1 0  1 0  4 0 1e1 3 2  2 1 0.5", round(math.log(5), 7)),
     ("a.LG", "MARKOV 1 3 1 1 0 3 -inf -2 0", 0),
-    ("a.uai", "BAYES 1 2 1 1 0 2 0 0", None),
+    ("a.uai", "MARKOV 1 2 1 1 0 2 0 0e-999", None),
+    ("a.uai", "c a note\rMARKOV 1 # one\r2 1 1 0 2 1e-400 1e-350", round(-350 * math.log(10), 7)),
+    ("a.uai", "MARKOV 1 3 1 1 0 3 1e400 1 3e-320", round(400 * math.log(10), 7)),
+    ("a.wcsp", "a[4] 1 2 1 9 2 1 0 4 0", 4),
+    ("a.wcsp", "a 2 2 2 9\n2 2\n2 0 1 -1 knapsackp 5 1 1 5 1 1 1 0 0 0\n1 0 0 1\n1 3", 3),
+    ("a.cfn", TWO % ("<9", "f: {scope: [y], defaultcost: 5, costs: [v1, 2]}"), 2),
+    ("a.cfn", "{{p <10} [[+1 -1]] [{[0] 5 [+1 0]} {[0] [1 3]}]}", 1),
+    ("a.wcnf", "c old line ends\rh 1 0\r2 -1 0\r", 2),
     ("a.wcnf", "c note\np wcnf 2 4 5\n5 1 0\n5 2 0\n3 -1 0\n4 -2 0\n", 7),
     ("a.wcnf", "h 1 1 0\n2.5 -1 0\n3 0\n9 2 -2 0\n0 -1 0\n", 5.5),
     ("a.wcnf", "h 0\n", None),
@@ -69,6 +76,27 @@ def test_what_the_formats_mean(read, name, text, optimum):
 def test_extra_digits_are_cut_with_a_warning(read):
     with pytest.warns(UserWarning, match="cut to 1 decimals"):
         assert unknot.solve(read("a.cfn", TWO % ("<9.0", "f: {scope: [x], costs: [-1.26, 0]}"))).cost == -1.2
+
+
+def test_rows_of_a_bayesian_network_that_do_not_sum_to_1_are_named(read):
+    with pytest.warns(UserWarning, match="a.uai:3: 2 of the 3 rows"):
+        model = read("a.uai", "BAYES 2 2 2 2 1 0 2 0 1\n2 0.5 0.5\n4 0.7 0.8 0.3 0.2")
+    result = unknot.solve(model)
+    assert result.values == [0, 1]
+    assert abs(result.cost - math.log(0.4)) <= result.tolerance < 1e-6
+
+
+def test_names_and_values_come_back_from_a_file_that_toulbar2_reads(tmp_path):
+    model = unknot.CostNetwork("2 floors")
+    domains = {"room": [101, 102, "_102"], "1 // x": ["a b", -0.5, (1, "p"), None], "flag": [True, False]}
+    for name, values in domains.items():
+        model.add_cost([model.add_variable(name, values)], {values[1]: 0}, default=1, name=f"on {name}")
+    write(model, path := tmp_path / "a.cfn")
+    again = unknot.read(path)
+    assert (again.name, again.function_names()) == (model.name, model.function_names())
+    assert repr(dict(zip(again.names, map(list, again.domains)))) == repr(domains)
+    assert unknot.solve(again).values == toulbar2(path) == [1, 1, 1]
+    assert json.loads(path.read_text())["variables"]["room"][0] == "_101"
 
 
 @pytest.mark.parametrize("evidence", ["1 0 1", "1 1 0 1"])
@@ -104,6 +132,13 @@ def test_evidence_beside_a_model_counts(read, tmp_path, evidence):
         ("a.uai", "MARKOV 2 1000000 1000000 1\n2 0 1\n1000000000000 1", "expected more entries"),
         ("a.uai", "MARKOV 1 2 1 1 0\n3 1 1 1", "a.uai:2: expected a table of 2 entries"),
         ("a.uai", "MARKOV 1 2 1 1 0 2\n0.5 -1", "a.uai:2: expected a number, 0 or more"),
+        ("a.LG", "MARKOV 1 2 1 1 0 2\n0.5 -1e400", "a.LG:2: expected a logarithm"),
+        ("a.wcsp", "a 1 2 1 9\n2\n1 0 -1 knapsackp 1 1 1 1 1 0 1 2 0 0", "a.wcsp:3: .*delta costs"),
+        ("a.wcnf", "h 1 0\nh 0 2 0", "a.wcnf:2: .*count from 1"),
+        ("a.cnf", "1 0\n0 2 0", "a.cnf:2: .*count from 1"),
+        ("a.wcnf", "h 1 2\n3 -1 0", "a.wcnf:1: .*does not end in 0"),
+        ("a.wcnf", "1 1 0\n%\n1 -1 0", "a.wcnf:2"),
+        ("a.wcnf", "1 1 0\n0.000000000000000001 -1 0", "a.wcnf:2: .*17 decimals"),
         ("a.wcnf", "\n", "the file is empty"),
         ("a.wcnf", "p wcnf 1 1 9\n1 2 0", "a.wcnf:2: expected a literal"),
         ("a.wcnf", "1 1 0\n-1 1 0", "a.wcnf:2: expected a weight"),

@@ -1,9 +1,10 @@
 """`solve` against brute force and toulbar2."""
 
 import csv
-import json
+import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from models import HARD, random_model
+from models import HARD, random_model, toulbar2
 
 import unknot
 from unknot.bandit.policies import POLICIES
@@ -20,7 +21,7 @@ from unknot.experiments.random_costs import of_class
 from unknot.formats.saving import write
 from unknot.ihs.loop import ARMS
 from unknot.verify.costs import exact_cost, verify_solution
-from unknot.weighted import decomposer, engines
+from unknot.weighted import decomposer, engines, neighbourhoods, preprocessing
 from unknot.weighted.preprocessing import Reduction
 
 SEEDS = st.integers(0, 10**6)
@@ -97,14 +98,6 @@ def test_the_k_best_a_start_and_a_strict_bound(seed):
     assert_solved(unknot.solve(model), costs)
     model.bound = ranked[0]
     assert_solved(unknot.solve(model), {})
-
-
-def toulbar2(path):
-    """One model to a process, as its options are global."""
-    script = "import pytoulbar2 as t, sys; m = t.CFN(); m.Read(sys.argv[1]); print(m.Solve()[0])"
-    return json.loads(
-        subprocess.check_output([sys.executable, "-c", script, path], text=True).splitlines()[-1]
-    )
 
 
 @pytest.mark.parametrize(
@@ -243,3 +236,75 @@ def test_real_files_have_their_expected_optimum(data, folder):
 def test_any_seed_will_do(seed):
     result = unknot.solve(of_class("Random-70-6-500-30-9"), seed=seed, time_limit=0.5)
     assert (result.status, result.seed) == ("feasible", seed)
+
+
+def test_an_unproven_solution_is_costed_with_its_hidden_variables_at_their_best():
+    model = of_class("Random-120-6-500-30-9")
+    for first in range(0, 116, 2):
+        model.add_all_different(range(first, first + 5), cost=1)
+        model.add_regular(
+            [first], [("p", v, q, 3 * (q == "q")) for v in range(6) for q in "pq"], start="p", accept="pq"
+        )
+    for seed in range(3):
+        result = unknot.solve(model, method="anneal", time_limit=0.05, seed=seed)
+        assert (result.status, result.cost) == ("feasible", exact_cost(model, result.values))
+
+
+def test_a_list_of_solutions_says_when_it_is_cut_short(cli, tmp_path):
+    model = of_class("Random-12-3-12-2-2")
+    result = unknot.solve(model, solutions=10**5, time_limit=0.3)
+    assert result.cut_short and result.to_dict()["cut_short"]
+    write(model, tmp_path / "a.wcsp")
+    assert "cut short" in cli("solve", "a.wcsp", "--solutions", 10**5, "-t", 0.3).stdout
+    result = unknot.solve(of_class("Random-2-2-1-2-2"), solutions=10)
+    assert (len(result.runners_up), result.cut_short) == (3, False)
+
+
+def test_neighbourhoods_are_searched_around_a_start(monkeypatch):
+    class SearchedError(Exception):
+        pass
+
+    def grow(*_):
+        raise SearchedError
+
+    model = of_class("Random-70-6-500-30-9")
+    start = unknot.solve(model, time_limit=0.3).values
+    monkeypatch.setattr(engines, "anneal", lambda *_: iter(()))
+    monkeypatch.setattr(neighbourhoods, "_grow", grow)
+    with pytest.raises(SearchedError):
+        unknot.solve(model, start=start)
+
+
+def test_a_wide_sparse_table_leaves_and_or_search_and_substitution_on(monkeypatch):
+    model, substituted = of_class("Scale-free-2-30-8-40-9"), []
+    model.add_cost([0, 1], np.where(np.eye(8)[::-1], 0, HARD))
+    best = unknot.solve(model, solutions=2)
+    model.add_cost(range(30), {tuple(best.values): HARD})
+    substitute = preprocessing.substitute
+    monkeypatch.setattr(preprocessing, "substitute", lambda *a: substituted.append(a) or substitute(*a))
+    monkeypatch.setattr(engines, "_search", lambda *_: iter(()))
+    result = unknot.solve(model, method="decompose")
+    assert (result.status, result.cost, len(substituted)) == ("optimal", best.runners_up[0].cost, 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.parametrize("method", ["cores", "ihs"])
+def test_ctrl_c_inside_the_sat_solver_gives_the_best_so_far(method):
+    """Twelve pigeons in eleven holes keep it busy. Any other thread may take the signal."""
+    script = f"""
+import itertools, threading, time, unknot
+from unknot.core import sat
+threading.Thread(target=time.sleep, args=[600], daemon=True).start()
+model, run_slice, calls = unknot.CostNetwork(), sat.Sat._run_slice, itertools.count(1)
+for _ in range(12):
+    model.add_cost([model.add_variable(None, 12)], [0] * 11 + [1])
+for pair in itertools.combinations(range(12), 2):
+    model.add_cost(pair, {{(hole, hole): unknot.FORBIDDEN for hole in range(11)}})
+sat.Sat._run_slice = lambda *given: (next(calls) % 20 or print(flush=True), run_slice(*given))[1]
+print(unknot.solve(model, method={method!r}, time_limit=100).interrupted)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as child:
+        child.stdout.readline()
+        time.sleep(0.05)
+        child.send_signal(signal.SIGINT)
+        assert (child.communicate(timeout=60)[0].strip(), child.returncode) == ("True", 0)

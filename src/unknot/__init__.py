@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from unknot.api.networks import check as check
     from unknot.api.networks import infer as infer
     from unknot.api.networks import repair as repair
-    from unknot.core.costs import FORBIDDEN as FORBIDDEN
     from unknot.core.errors import InputError as InputError
     from unknot.core.errors import UnknotError as UnknotError
     from unknot.core.result import Progress as Progress
@@ -34,9 +33,11 @@ if TYPE_CHECKING:
     from unknot.report.page import to_html as to_html
     from unknot.weighted.model import CostNetwork as CostNetwork
 
+# The cost of a hard constraint. As infinity, it stays hard under sums, scaling and negation.
+FORBIDDEN = float("inf")
+
 _HOMES = {
     "CostNetwork": "weighted.model",
-    "FORBIDDEN": "core.costs",
     "InputError": "core.errors",
     "Link": "qualitative.network",
     "Mark": "qualitative.results",
@@ -62,7 +63,7 @@ _HOMES = {
     "to_pandas": "api.conversions",
     "write": "formats.saving",
 }
-__all__ = list(_HOMES)
+__all__ = ["FORBIDDEN", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

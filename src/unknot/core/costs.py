@@ -1,6 +1,5 @@
 """Exact costs. Engines see 64-bit integers; users see their own units."""
 
-from decimal import Decimal
 from typing import NamedTuple
 
 # The cost of a hard constraint. Two of them still add up within 64 bits.
@@ -17,5 +16,5 @@ class Units(NamedTuple):
     sign: int = 1
 
     def show(self, cost: int) -> Number:
-        value = self.sign * (int(cost) + self.offset)
-        return float(Decimal(value).scaleb(-self.decimals)) if self.decimals else value
+        value: int = self.sign * (int(cost) + self.offset)
+        return value / 10**self.decimals if self.decimals else value

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unknot.core.arrays import Array, zeros
+from unknot.core.arrays import Array, owners, zeros
 from unknot.core.chance import Chance, below, chance_from
 from unknot.core.clock import SLICE, Task
 from unknot.core.jit import helper, inline, kernel, signed
@@ -21,6 +21,12 @@ class Elimination(NamedTuple):
     order: Array
     start: Array
     later: Array
+
+    def parents(self) -> Array:
+        """[step] the first later step that removes a neighbour, or the number of steps."""
+        parent = np.full(len(self.order), len(self.order))
+        np.minimum.at(parent, owners(self.start), np.argsort(self.order)[self.later])
+        return parent
 
 
 class _Graph(State):

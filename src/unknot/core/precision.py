@@ -48,6 +48,7 @@ class FixedPoint(NamedTuple):
     decimals: int
     offset: int
     error: float
+    is_cramped: bool = False  # large costs left the small ones too few digits
 
 
 def may_refine(decimals: int, error: float, cost: int, tried_at: int) -> bool:
@@ -78,15 +79,13 @@ def _fewest_decimals(fractions: Array, sizes: Array) -> int | None:
     return None
 
 
-def _rounding_decimals(total: float, fractional: Array) -> int:
-    if not len(fractional):
-        return 0
+def _wanted_decimals(total: float, fractional: Array) -> int:
     small = np.quantile(fractional[:: len(fractional) // 10_000 + 1], 0.1, method="lower")
     wanted = max(
         _TOTAL_DIGITS - 1 - math.floor(math.log10(total)),
         _SMALL_DIGITS - 1 - math.floor(math.log10(max(small, 1e-300))),
     )
-    return max(0, min(wanted, 300, math.floor(math.log10(_ROOM) - math.log10(total))))
+    return max(0, min(wanted, 300))
 
 
 @dataclass(frozen=True)
@@ -98,6 +97,7 @@ class Amounts:
     group: Array  # [cost]
     times: Array  # [group]
     always_pays: Array  # bool[group] exactly `times` times, so that its costs can be shifted alike
+    has_finer_digits: bool = False  # some fractions were not floats, so even a short one may be rounded
 
     def _greatest(self, values: Array) -> float:
         """The most that a solution can pay of these values, which are not negative."""
@@ -126,13 +126,14 @@ class Amounts:
             whole = np.where(is_soft, self.whole - lift[self.group], 0)
             sizes, has_fraction = np.abs(whole + fraction), fraction != 0
             total = self._greatest(sizes)
-            decimals = _fewest_decimals(fraction[has_fraction], np.abs(values[has_fraction]))
-            if decimals is not None and total * 10.0**decimals < _ROOM:
-                break
-            if limit is None:
-                decimals = _rounding_decimals(total, sizes[has_fraction])
+            fitting = max(0, math.floor(math.log10(_ROOM) - math.log10(total))) if total else 0
+            wanted = _fewest_decimals(fraction[has_fraction], np.abs(values[has_fraction]))
+            if limit is None or (wanted is not None and wanted <= fitting):
                 break
             is_soft, limit = self._affordable(values, is_soft, limit), None
+        if wanted is None:
+            wanted = _wanted_decimals(total, sizes[has_fraction])
+        decimals = min(wanted, fitting)
         if whole.max(initial=0) >= FORBIDDEN:
             raise InputError("two costs of one function differ by 2^62 or more: scale them down")
         scale = 10.0**decimals
@@ -140,7 +141,8 @@ class Amounts:
         costs = whole * 10 ** min(decimals, 18) + digits.astype(np.int64)
         # Division is correctly rounded here, so it tells whether the float prints as this decimal.
         printed = np.where(has_fraction, self.whole, 0) * scale + digits
-        is_exact = ~has_fraction | ((np.abs(printed) < 1e15) & (printed / scale == values) & (decimals <= 22))
+        is_exact = (np.abs(printed) < 1e15) & (printed / scale == values)
+        is_exact = ~has_fraction | (is_exact & (decimals <= 22 and not self.has_finer_digits))
         errors = np.abs(digits / scale - fraction) + 2 * _NOISE * np.abs(values)
         offset = sum(least * times for least, times in zip(lift.tolist(), self.times.tolist()))
         return FixedPoint(
@@ -148,4 +150,5 @@ class Amounts:
             decimals,
             offset * 10**decimals,
             self._greatest(np.where(is_exact, 0, errors)),
+            decimals < wanted,
         )

@@ -1,6 +1,7 @@
 """The result of `solve`, for a terminal."""
 
 import textwrap
+from decimal import ROUND_UP, Context
 
 from unknot.core.errors import printable
 from unknot.core.result import Status
@@ -18,6 +19,10 @@ def _assignment(solution: dict[str, object], indent: str) -> list[str]:
     )
 
 
+def _rounded_up(tolerance: float) -> str:
+    return f"{float(Context(2, ROUND_UP).create_decimal(tolerance)):g}"
+
+
 def describe_solution(result: SolveResult) -> str:
     amount = (
         "log-probability" if result.log_probability is not None else "value" if result.maximised else "cost"
@@ -29,11 +34,16 @@ def describe_solution(result: SolveResult) -> str:
         Status.INFEASIBLE: "infeasible",
         Status.UNKNOWN: f"unknown: no solution found in time, {bound}",
     }[result.status]
+    if result.tolerance:
+        verdict += f", to within {_rounded_up(result.tolerance)} as costs were rounded"
     took = f"{result.seconds:.3f} s" + ", interrupted" * result.interrupted
     lines = [printable(f"{result.file or result.name}: {verdict} ({took})")]
     lines += _assignment(dict(result.solution or {}), "  ")
     for rank, other in enumerate(result.runners_up, 2):
         lines += [f"  number {rank}, {amount} {other.cost}", *_assignment(dict(other.solution), "    ")]
+    if result.cut_short:
+        listed = len(result.runners_up) + (result.solution is not None)
+        lines.append(f"  The list was cut short after {listed:,}: there may be more solutions. Raise -t.")
     if result.conflict:
         lines.append(
             "  These hard constraints cannot all hold"

@@ -1,8 +1,9 @@
-"""Rechecking a solution of a weighted CSP."""
+"""Rechecking a solution of a weighted CSP, in exact numbers, from the costs as they were given."""
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,13 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import WrongAnswerError, quoted
-from unknot.weighted.globals import AllDifferent, Global, Linear
+from unknot.core.precision import as_fraction
+from unknot.weighted.globals import Global, Linear, Regular
 from unknot.weighted.model import CostNetwork
+from unknot.weighted.packing import Given
 from unknot.weighted.tables import DENSE, Tables
+
+Cost = int | Fraction | float  # a float only if it is infinite
 
 
 def table_costs(tables: Tables, sizes: Array, values: Array) -> Array:
@@ -32,69 +37,90 @@ def table_costs(tables: Tables, sizes: Array, values: Array) -> Array:
     return costs
 
 
-def _global_cost(constraint: Global, values: Sequence[int]) -> int:
-    chosen = [values[variable] for variable in constraint.scope]
-    if isinstance(constraint, Linear):
-        total = sum(int(weights[value]) for weights, value in zip(constraint.weights, chosen))
-        return 0 if total >= constraint.least else FORBIDDEN
-    word = [int(symbols[value]) for symbols, value in zip(constraint.symbols, chosen)]
-    if isinstance(constraint, AllDifferent):
-        repeats = [count for symbol, count in Counter(word).items() if symbol >= 0]
-        faults = sum(count * (count - 1) // 2 if constraint.per_pair else count - 1 for count in repeats)
-        return min(faults * int(constraint.costs[0]), FORBIDDEN)
-    start_costs, end_costs, costs = (part.tolist() for part in constraint.split_costs())
-    moves = [(*row, cost) for row, cost in zip(constraint.transitions.tolist(), costs) if cost < FORBIDDEN]
-    paths = [
-        (cost, state) for state, cost in zip(constraint.starts.tolist(), start_costs) if cost < FORBIDDEN
-    ]
+def _exactly(cost: Any, sign: int) -> Cost:
+    """One of the user's costs, to be minimised."""
+    if abs(cost) >= FORBIDDEN:
+        return math.inf
+    return sign * (cost if isinstance(cost, int) else as_fraction(cost))
+
+
+def _given_cost(table: Given, values: Sequence[int], sign: int) -> Cost:
+    chosen = tuple(values[variable] for variable in table.scope)
+    if table.tuples is None:
+        return _exactly(table.costs.item(chosen), sign)
+    matches = np.flatnonzero((table.tuples == chosen).all(axis=1))
+    return _exactly(table.costs.item(matches[-1] if len(matches) else -1), sign)
+
+
+def _cheapest_path(constraint: Regular, word: list[int], sign: int) -> Cost:
+    start_costs, end_costs, costs = (
+        [_exactly(cost, sign) for cost in part.tolist()] for part in constraint.split_costs()
+    )
+    moves = [(*row, cost) for row, cost in zip(constraint.transitions.tolist(), costs)]
+    paths = list(zip(start_costs, constraint.starts.tolist()))
     for letter in [*word, None]:
         cheapest = {state: cost for cost, state in sorted(paths, reverse=True)}
         paths = [
             (cheapest[a] + cost, b) for a, symbol, b, cost in moves if symbol == letter and a in cheapest
         ]
     ends = zip(constraint.ends.tolist(), end_costs)
-    return min(
-        (cheapest[end] + cost for end, cost in ends if end in cheapest and cost < FORBIDDEN),
-        default=FORBIDDEN,
-    )
+    return min((cheapest[end] + cost for end, cost in ends if end in cheapest), default=math.inf)
 
 
-def exact_cost(model: CostNetwork, values: Any) -> int:
-    """The cost of a solution, in the model's integers. Raise if it is not a solution."""
+def _global_cost(constraint: Global, values: Sequence[int], sign: int) -> Cost:
+    chosen = [values[variable] for variable in constraint.scope]
+    if isinstance(constraint, Linear):
+        total = sum(int(weights[value]) for weights, value in zip(constraint.weights, chosen))
+        return 0 if total >= constraint.least else math.inf
+    word = [int(symbols[value]) for symbols, value in zip(constraint.symbols, chosen)]
+    if isinstance(constraint, Regular):
+        return _cheapest_path(constraint, word, sign)
+    repeats = [count for symbol, count in Counter(word).items() if symbol >= 0]
+    faults = sum(count * (count - 1) // 2 if constraint.per_pair else count - 1 for count in repeats)
+    return faults and faults * _exactly(constraint.costs.item(0), sign)
+
+
+def exact_cost(model: CostNetwork, values: Any) -> Fraction:
+    """The total of the costs as the user gave them. Raise if this is not a solution."""
     if not isinstance(values, list) or len(values) != len(model.sizes):
         raise WrongAnswerError(f"the solution needs a value for each of the {len(model.sizes)} variables")
     for name, size, value in zip(model.names, model.sizes, values):
         if type(value) is not int or not 0 <= value < size:
             raise WrongAnswerError(f"{quoted(name)} has no value at position {quoted(value)}")
-    tables, _, bound, constraints = model.packed()
-    costs: list[int] = table_costs(
-        tables, np.array(model.sizes, np.int64), np.array(values, np.int64)
-    ).tolist()
-    costs += [_global_cost(constraint, values) for constraint in constraints]
-    if FORBIDDEN in costs:
-        broken = costs.index(FORBIDDEN)
-        scope = (
-            tables.scope_of(broken)
-            if broken < len(tables.table)
-            else constraints[broken - len(tables.table)].scope
+
+    def broken(scope: Iterable[int]) -> WrongAnswerError:
+        names = ", ".join(model.names[variable] for variable in scope)
+        return WrongAnswerError(f"the solution breaks a hard constraint on {quoted(names)}")
+
+    functions, sign, total = model.functions, -1 if model.maximize else 1, Fraction()
+    for tables, decimals in functions.loaded:
+        costs = table_costs(tables, np.array(model.sizes, np.int64), np.array(values, np.int64)).tolist()
+        if FORBIDDEN in costs:
+            raise broken(tables.scope_of(costs.index(FORBIDDEN)))
+        total += Fraction(sum(costs), 10**decimals)
+    costs = [_given_cost(table, values, sign) for table in functions.given]
+    costs += [_global_cost(constraint, values, sign) for constraint in functions.globals]
+    if math.inf in costs:
+        raise broken(
+            [one.scope for part in (functions.given, functions.globals) for one in part][
+                costs.index(math.inf)
+            ]
         )
-        raise WrongAnswerError(
-            f"the solution breaks a hard constraint on {quoted(', '.join(model.names[v] for v in scope))}"
-        )
-    if bound is not None and sum(costs) >= bound:
+    total += sum(costs)
+    if (bound := model.exact_bound()) is not None and total >= bound:
         raise WrongAnswerError(f"the solution is not better than the bound {model.bound}")
-    return sum(costs)
+    return sign * total
 
 
 def verify_solution(model: CostNetwork, record: Mapping[str, Any]) -> None:
     """Check `values`, `cost` and, if it is there, `solution`; and the same for any runners-up."""
     values, claimed = record.get("values"), record.get("cost")
-    cost = model.packed().units.show(exact_cost(model, values))
-    is_close = (
-        isinstance(claimed, float) and isinstance(cost, float) and math.isclose(claimed, cost, rel_tol=1e-14)
-    )
+    cost = exact_cost(model, values)
+    is_close = isinstance(claimed, float) and math.isclose(claimed, cost, rel_tol=1e-15)
     if claimed != cost and not is_close:
-        raise WrongAnswerError(f"the solution costs {cost}, not {claimed}")
+        raise WrongAnswerError(
+            f"the solution costs {cost if cost.denominator == 1 else float(cost)}, not {claimed}"
+        )
     if (solution := record.get("solution")) is not None:
         for name, domain, position in zip(model.names, model.domains, values or []):
             if not isinstance(solution, Mapping) or str(solution.get(name)) != str(domain[position]):

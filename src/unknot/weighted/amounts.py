@@ -1,65 +1,87 @@
-"""The user's costs, which may be fractional or infinite, as exact integers."""
+"""Checking the user's costs, and storing them without loss."""
 
-from collections.abc import Sequence
+import math
+from fractions import Fraction
+from numbers import Number
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError
+from unknot.core.precision import as_fraction
 
-_TOO_LARGE = "a cost must lie between -2^62 and 2^62; for a hard constraint use unknot.FORBIDDEN"
+_NOT_NUMBERS = "costs must be numbers, in rows of equal length"
+_NAN = "a cost is NaN. FORBIDDEN is infinity, so 0 * FORBIDDEN is NaN: write np.where(mask, FORBIDDEN, costs)"
 
 
-def exact(costs: ArrayLike) -> Array:
-    """A copy as int64 with FORBIDDEN, or, where a cost has a fraction, as float64 with infinity."""
+def _too_large(cost: Any) -> InputError:
+    return InputError(
+        f"the cost {str(cost)[:40]} does not lie between -2^62 and 2^62. "
+        "For a hard constraint, put unknot.FORBIDDEN in a list or in an array of floats"
+    )
+
+
+def _of_floats(costs: Array) -> Array:
+    if np.isnan(costs).any():
+        raise InputError(_NAN)
+    is_hard = np.isinf(costs)
+    soft = np.where(is_hard, 0, costs)
+    if np.abs(soft).max(initial=0) >= FORBIDDEN:
+        raise _too_large(soft.flat[np.abs(soft).argmax()])
+    if (soft != np.rint(soft)).any():
+        return costs
+    return np.where(is_hard, np.where(costs < 0, -FORBIDDEN, FORBIDDEN), soft.astype(np.int64))
+
+
+def _of_object(cost: Any) -> Fraction:
+    if not isinstance(cost, Number | np.bool_) or isinstance(cost, complex):
+        raise InputError(_NOT_NUMBERS)
+    if cost != cost:
+        raise InputError(_NAN)
+    if cost in (math.inf, -math.inf):
+        return Fraction(FORBIDDEN if cost == math.inf else -FORBIDDEN)
+    if abs(number := as_fraction(cost)) > FORBIDDEN:
+        raise _too_large(cost)
+    return number
+
+
+def _of_objects(costs: Array) -> Array:
+    listed = costs.ravel().tolist()
+    try:
+        numbers = {cost: _of_object(cost) for cost in set(listed)}
+    except TypeError:
+        raise InputError(_NOT_NUMBERS) from None
+    soft = [number for number in numbers.values() if abs(number) < FORBIDDEN]
+    if all(number.denominator == 1 for number in soft):
+        return np.array([int(numbers[cost]) for cost in listed], np.int64).reshape(costs.shape)
+    if all(as_fraction(float(number)) == number for number in soft):
+        floats = {cost: float(x) if abs(x) < FORBIDDEN else x * math.inf for cost, x in numbers.items()}
+        return np.array([floats[cost] for cost in listed]).reshape(costs.shape)
+    return np.array([numbers[cost] for cost in listed], object).reshape(costs.shape)
+
+
+def exact(costs: Any) -> Array:
+    """A copy as the first of int64, float64 and `Fraction` that loses nothing.
+
+    A hard cost is infinity among floats, and FORBIDDEN otherwise. It keeps its sign.
+    """
     try:
         given = np.array(costs)
-        if given.dtype.kind not in "biufO":
-            raise TypeError
-        rough = given.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError("costs must be numbers, in rows of equal length") from None
-    if given.dtype.kind in "bi" and -FORBIDDEN < given.min(initial=0) <= given.max(initial=0) <= FORBIDDEN:
-        return given.astype(np.int64)
-    if np.isnan(rough).any():
-        raise InputError("a cost is NaN")
-    hard = np.isinf(rough) | (rough == float(FORBIDDEN))
-    soft = np.where(hard, 0, rough)
-    if np.abs(soft).max(initial=0) >= float(FORBIDDEN):
-        raise InputError(_TOO_LARGE)
-    if (soft != np.rint(soft)).any():
-        return np.where(hard, np.where(rough == -np.inf, -np.inf, np.inf), rough)
-    if np.abs(soft).max(initial=0) >= 2**53:  # an infinity beside them may have turned integers into floats
-        soft = np.where(hard, 0, np.array(costs, object))
-    return np.where(hard, np.where(rough == -np.inf, -FORBIDDEN, FORBIDDEN), soft.astype(np.int64))
-
-
-def decimals_needed(tables: Sequence[Array]) -> int:
-    """The fewest decimal places that lose nothing, or else as many as leave the largest total 15 digits."""
-    fractional = [table[np.isfinite(table)] for table in tables if table.dtype == np.float64]
-    if not fractional:
-        return 0
-    total = sum(float(np.abs(table[np.abs(table) < FORBIDDEN]).max(initial=0)) for table in tables)
-    most, costs = max(0, min(300, 14 - int(np.floor(np.log10(total))))), np.concatenate(fractional)
-    for decimals in range(most):
-        scaled = costs * 10.0**decimals
-        if (np.abs(scaled - np.rint(scaled)) <= 4e-16 * np.abs(scaled)).all():
-            return decimals
-    return most
-
-
-def to_integers(costs: Array, decimals: int, sign: int) -> Array:
-    """sign * costs * 10^decimals. Where the best is the largest, either infinity forbids."""
-    is_float = costs.dtype == np.float64
-    if not is_float and not decimals and sign > 0 and costs.min(initial=0) > -FORBIDDEN:
-        return costs
-    hard = np.abs(costs) >= FORBIDDEN
-    if sign > 0 and (costs[hard] < 0).any():
-        raise InputError("a cost is minus infinity, so there is no least total")
-    soft = np.where(hard, 0, costs)
-    if float(np.abs(soft).max(initial=0)) * 10.0**decimals >= FORBIDDEN:
-        raise InputError(_TOO_LARGE)
-    scaled = np.rint(soft * 10.0**decimals).astype(np.int64) if is_float else soft * 10 ** min(decimals, 18)
-    return np.where(hard, FORBIDDEN, sign * scaled)
+        raise InputError(_NOT_NUMBERS) from None
+    kind = given.dtype.kind
+    if kind not in "biufO":
+        raise InputError(_NOT_NUMBERS)
+    if kind in "biu":
+        for extreme in (int(given.min(initial=0)), int(given.max(initial=0))):
+            if abs(extreme) > FORBIDDEN:
+                raise _too_large(extreme)
+        return given.astype(np.int64, copy=False)
+    if kind == "f":
+        floats = given.astype(np.float64, copy=False)
+        # In a list, one float or infinity turns every integer into a float, which holds only 53 bits.
+        if isinstance(costs, np.ndarray) or np.abs(floats[np.isfinite(floats)]).max(initial=0) < 2**53:
+            return _of_floats(floats)
+    return _of_objects(np.array(costs, object))

@@ -182,13 +182,6 @@ def advance(search: Search, limit: int, budget: int) -> bool:
         _open(search, search.top, (known >> 1 if known & 1 else above) + 1)
 
 
-def _parents(elimination: Elimination) -> Array:
-    order, start, later = elimination
-    parent = np.full(len(order), len(order))
-    np.minimum.at(parent, owners(start), np.argsort(order)[later])
-    return parent
-
-
 @kernel
 def _list_passing(parent: Array, maker: Array, bucket: Array, into: Array) -> int:
     """Pair each made function with every node from its maker up to, but not including, its bucket."""
@@ -204,7 +197,7 @@ def _list_passing(parent: Array, maker: Array, bucket: Array, into: Array) -> in
 
 def new_search(buckets: Buckets, elimination: Elimination, cache: Array) -> Search:
     problem, (order, start, later) = buckets.problem, elimination
-    count, parent = len(order), _parents(elimination)
+    count, parent = len(order), elimination.parents()
     size = np.append(problem.size[order], 1)
     pairs = zeros((_list_passing(parent, buckets.maker, buckets.bucket, zeros((0, 2))), 2))
     _list_passing(parent, buckets.maker, buckets.bucket, pairs)

@@ -10,7 +10,7 @@ from unknot.core.incumbent import Incumbent
 from unknot.core.jit import helper, inline, kernel
 from unknot.core.state import State
 from unknot.core.vectors import bits, count_bits, filled, first_bit, load, lowest, minimum, store
-from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functions, scaled
+from unknot.weighted.layout import Layout, aligned, lay_out, other_functions, scale_of, scaled
 from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate
 
 _PADDING = 2**30
@@ -150,9 +150,7 @@ def anneal(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[Non
     hard, room = 2 * largest, (_PADDING - 1) // (int(np.bincount(problem.scope).max(initial=0)) + 2)
     shift = (hard // room).bit_length()
     factor = max(1, min(64, room // hard))
-    layout = lay_out(
-        problem, Scale(factor=factor, shift=shift, cap=(hard >> shift) * factor), np.int32, _PADDING, 0
-    )
+    layout = lay_out(problem, scale_of(factor, shift, (hard >> shift) * factor), np.int32, _PADDING, 0)
     others, others_start, others_of = other_functions(problem, layout)
     values = zeros(count) if best.solution is None else best.solution.copy()
     state = _Annealer(

@@ -29,6 +29,7 @@ class Beliefs(State):
     layout: Layout
     tuples: Tuples
     most: Constant  # no message is larger; a table's cap is twice this, and a dead value four times
+    most_drift: int  # a table whose messages have grown this large passes no more
     # An owner is a variable, an edge or a table of tuples, numbered in that order.
     owned: Array  # [owner + 1] its range of `numbers`
     numbers: Array  # the variables' beliefs, then the messages

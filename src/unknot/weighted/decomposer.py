@@ -10,6 +10,7 @@ from unknot.core.incumbent import Incumbent
 from unknot.core.jit import kernel
 from unknot.weighted.and_or import WIDEST, Search, advance, context_bits, new_search
 from unknot.weighted.buckets import BucketPlan
+from unknot.weighted.dense_form import on_dense_tables
 from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate, signed_plus
 
 MOST_CELLS = 60_000_000
@@ -17,21 +18,12 @@ MOST_VARIABLES = 20_000
 _CACHE_BITS = 23
 
 
-def _search(search: Search, problem: Problem, best: Incumbent[Assignment]) -> Task[None]:
-    limit = best.upper - problem.constant
-    while not advance(search, limit, SLICE):
-        work, search.work = search.work, 0
-        yield work
-    if search.top < 0:
-        best.offer(evaluate(problem, search.values[:-1]), search.values[:-1])
-    best.prove(best.upper)
-
-
 class Decomposer:
     """Rounds of a better order, larger buckets and a longer search, each with the cache of the last."""
 
     def __init__(self, problem: Problem, best: Incumbent[Assignment], seed: int) -> None:
-        self._problem, self._best, self._seed = problem, best, seed
+        self._whole, self._best, self._seed = problem, best, seed
+        self._problem = problem  # on dense tables alone, once it runs
         self.bits = 0.0  # log2 of the cells that exact elimination would fill, once known
         self._whole_bits = float(np.log2(problem.size).sum())
         self._order: Elimination | None = None
@@ -57,10 +49,26 @@ class Decomposer:
         while True:
             yield from self._reorder()
 
+    def _offer(self, values: Assignment) -> None:
+        own = values[: len(self._whole.size)].copy()
+        self._best.offer(evaluate(self._whole, own), own)
+
+    def _search(self, search: Search) -> Task[None]:
+        """Where tables were left out, its optimum is only a bound."""
+        bound = self._best.upper
+        while not advance(search, bound - self._problem.constant, SLICE):
+            work, search.work = search.work, 0
+            yield work
+        if search.top < 0:
+            self._offer(search.values)
+            bound = evaluate(self._problem, search.values[:-1])
+        self._best.prove(bound)
+
     def run(self) -> Task[None]:
-        problem, best = self._problem, self._best
-        if len(problem.size) > MOST_VARIABLES or problem.is_sparse().any():
+        if len(self._whole.size) > MOST_VARIABLES:
             return
+        self._problem = yield from on_dense_tables(self._whole, MOST_VARIABLES)
+        problem, best = self._problem, self._best
         yield from self._reorder()
         effort, limit, cache, cached_for = 3_000_000, 16, zeros((0, 3)), None
         while self._order is not None and self.bits < WIDEST:
@@ -75,7 +83,7 @@ class Decomposer:
                 plan, limit = larger, 4 * limit
             buckets = yield from plan.run()
             values = buckets.complete(zeros(len(problem.size)))
-            best.offer(evaluate(problem, values), values)
+            self._offer(values)
             best.prove(
                 min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN)
             )
@@ -86,7 +94,8 @@ class Decomposer:
                 cache, cached_for = zeros((slots, 3)), self._order
             is_last = plan.cells * 4 > MOST_CELLS
             search = new_search(buckets, self._order, zeros((1 << _CACHE_BITS, 3)) if is_last else cache)
-            yield from within(_search(search, problem, best), 2**62 if is_last else effort)
+            if (yield from within(self._search(search), 2**62 if is_last else effort)):
+                return
             effort *= 4
 
 

@@ -10,7 +10,7 @@ from unknot.core.clock import SLICE, Task
 from unknot.core.costs import FORBIDDEN
 from unknot.core.jit import helper, inline, kernel
 from unknot.core.state import State
-from unknot.weighted.problem import Problem, plus
+from unknot.weighted.problem import Assignment, Problem, plus
 from unknot.weighted.tables import DENSE
 
 
@@ -19,6 +19,7 @@ class _Sieve(State):
     start: Array  # [variable + 1] its functions
     functions: Array
     keep: Array  # [value]
+    solution: Array  # [variable] moves to the rival when its value goes, which costs it nothing
     stale: Array  # [variable] a neighbour has lost a value since it was last sifted
     cursor: int = 0
     clean: int = 0  # variables in a row that needed no work
@@ -104,7 +105,7 @@ def _mark_dominated(sieve: _Sieve, variable: int, rival: int) -> None:
 
 
 @kernel
-def _sift(sieve: _Sieve, slack: int, dominance: bool, budget: int) -> bool:
+def _sift(sieve: _Sieve, slack: int, budget: int) -> bool:
     """Return whether nothing more can go. Values that cost `slack` or more are of no use."""
     problem = sieve.problem
     while sieve.clean < len(problem.size):
@@ -121,11 +122,13 @@ def _sift(sieve: _Sieve, slack: int, dominance: bool, budget: int) -> bool:
         if sieve.least[rival] >= slack:
             problem.constant = FORBIDDEN
             return True
-        if all_dense and dominance:
+        if all_dense:
             _mark_dominated(sieve, variable, rival)
         for value in range(problem.size[variable]):
             if sieve.keep[first + value] and sieve.least[value] >= slack:
                 sieve.keep[first + value], lost = False, True
+                if sieve.solution[variable] == value:
+                    sieve.solution[variable] = rival
         for at in range(sieve.start[variable], sieve.start[variable + 1] if lost else 0):
             function, sieve.clean = sieve.functions[at], 0
             for k in range(problem.scope_start[function], problem.scope_start[function + 1]):
@@ -133,8 +136,11 @@ def _sift(sieve: _Sieve, slack: int, dominance: bool, budget: int) -> bool:
     return True
 
 
-def needed_values(problem: Problem, ceiling: int, dominance: bool) -> Task[Array]:
-    """bool[value]. If it turns out that there is no solution, the problem's constant becomes forbidden."""
+def needed_values(problem: Problem, ceiling: int, solution: Assignment | None) -> Task[Array]:
+    """bool[value]. If it turns out that there is no solution, the problem's constant becomes forbidden.
+
+    A `solution` below the ceiling is changed in place, to one that is no worse and uses only these values.
+    """
     start, functions = problem.incidence()
     largest = int(problem.size.max(initial=0))
     sieve = _Sieve(
@@ -142,12 +148,13 @@ def needed_values(problem: Problem, ceiling: int, dominance: bool) -> Task[Array
         start=start,
         functions=functions,
         keep=np.ones(len(problem.unary), np.bool_),
+        solution=zeros(len(problem.size)) if solution is None else solution,
         stale=np.ones(len(problem.size), np.bool_),
         least=zeros(largest),
         here=zeros(largest),
         bases=np.empty(np.diff(problem.cost_start).max(initial=0), np.int64),
     )
-    while not _sift(sieve, ceiling - problem.constant, dominance, SLICE):
+    while not _sift(sieve, ceiling - problem.constant, SLICE):
         yield sieve.work
         sieve.work = 0
     return sieve.keep

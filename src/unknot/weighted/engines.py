@@ -157,6 +157,6 @@ METHODS: dict[str, Method] = {
     "search": _from_a_good_start(_search),
     "anneal": _anneal,
     "ihs": _ihs,
-    "cores": _cores,
+    "cores": _from_a_good_start(_cores),
     "decompose": _from_a_good_start(_decompose),
 }

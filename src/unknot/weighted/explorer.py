@@ -21,7 +21,7 @@ from unknot.weighted.branching import (
     go_to,
     plant,
 )
-from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functions, scaled
+from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functions, scale_of, scaled
 from unknot.weighted.problem import Assignment, Problem, evaluate
 from unknot.weighted.rounding import read_off
 from unknot.weighted.tables import DENSE
@@ -64,7 +64,7 @@ def _list_tuples(problem: Problem, functions: Array, scale: Scale, base: Array, 
         tuples.first[table + 1] = rows
 
 
-def _beliefs(problem: Problem, layout: Layout, most: int) -> Beliefs:
+def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
     kind, count, lanes = layout.rows.dtype.type, len(problem.size), layout.lanes
     others = other_functions(problem, layout)[0]
     width, arity = np.diff(layout.start), problem.arity()[others]
@@ -92,6 +92,7 @@ def _beliefs(problem: Problem, layout: Layout, most: int) -> Beliefs:
         layout=layout,
         tuples=tuples,
         most=most,
+        most_drift=4 * room,
         owned=owned,
         numbers=numbers,
         count=np.concatenate((problem.size + 1, zeros(len(layout.function)), np.diff(tuples.first))),
@@ -129,15 +130,16 @@ class Explorer:
         self._problem, self._best = problem, best
         span = max(1, best.upper - problem.constant)
         kind, most = (np.int32, 2**27) if span <= 2**24 else (np.int64, 2**56)
-        room = most // 8
-        scale = Scale(
+        # A table sums a number of a few times `room` for each of its variables, in 64 bits.
+        room = min(most // 8, 2**59 >> int(problem.arity().max(initial=0)).bit_length())
+        scale = scale_of(
             factor=max(1, min(room // span, 4096)),
             shift=(span - 1).bit_length() - min((span - 1).bit_length(), room.bit_length() - 1),
             cap=2 * most,
         )
         ample = (span >> scale.shift) * scale.factor
         layout = lay_out(problem, scale, kind, 4 * most, ample)
-        self._state = state = _beliefs(problem, layout, most)
+        self._state = state = _beliefs(problem, layout, most, room)
         strength = layout.strength * len(layout.strength) / max(1.0, layout.strength.sum())
         self._tree = Tree(
             problem=problem,

@@ -14,6 +14,10 @@ class AllDifferent(NamedTuple):
     per_pair: bool
     costs: Array
 
+    def most_paid(self) -> int:
+        count = len(self.scope)
+        return count * (count - 1) // 2 if self.per_pair else count
+
 
 class Linear(NamedTuple):
     """The weights of the values must add up to `least` or more."""
@@ -22,6 +26,9 @@ class Linear(NamedTuple):
     weights: Sequence[Array]  # [position][value]
     least: int
     costs: Array  # none
+
+    def most_paid(self) -> int:
+        return 0
 
 
 class Regular(NamedTuple):
@@ -33,6 +40,9 @@ class Regular(NamedTuple):
     ends: Array
     transitions: Array  # [transition, (state, symbol, next state)]
     costs: Array  # of the starts, the ends, then the transitions
+
+    def most_paid(self) -> int:
+        return len(self.scope) + 2
 
     def split_costs(self) -> tuple[Array, Array, Array]:
         first, second = len(self.starts), len(self.starts) + len(self.ends)

@@ -9,7 +9,7 @@ from unknot.core.clock import Task
 from unknot.core.costs import FORBIDDEN
 from unknot.weighted.engines import Options
 from unknot.weighted.globals import AllDifferent
-from unknot.weighted.model import Packed
+from unknot.weighted.packing import Packed
 from unknot.weighted.solving import Solving
 from unknot.weighted.tables import DENSE
 
@@ -40,7 +40,7 @@ class Diagnosis:
             hard._replace(tables=tables, globals=[hard.globals[k - count] for k in chosen if k >= count]),
         )
         yield from run.run("auto", Options())
-        return run.best.solution is not None
+        return run.upper < run.ceiling
 
     def run(self) -> Task[None]:
         """Drop ever smaller runs of constraints while the rest still conflict."""

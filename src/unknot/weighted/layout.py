@@ -10,17 +10,22 @@ from unknot.weighted.problem import Problem
 
 
 class Scale(State):
-    """A cost becomes min(cost >> shift, cap / factor) * factor, which never overstates it."""
+    """A cost becomes min((cost >> shift) * factor, cap), which never overstates it."""
 
     factor: int
     shift: int
     cap: int
+    limit: int  # the most that `factor` may multiply
+
+
+def scale_of(factor: int, shift: int, cap: int) -> Scale:
+    return Scale(factor=factor, shift=shift, cap=cap, limit=cap // factor)
 
 
 @inline
 def scaled(scale: Scale, cost: int) -> int:
     shifted = cost >> scale.shift
-    return scale.cap if shifted >= scale.cap or cost == FORBIDDEN else min(shifted * scale.factor, scale.cap)
+    return scale.cap if shifted > scale.limit or cost == FORBIDDEN else shifted * scale.factor
 
 
 class Layout(State):

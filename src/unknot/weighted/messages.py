@@ -217,7 +217,7 @@ def update_table(state: Beliefs, table: int) -> bool:
     for at in range(base, base + cells):
         drift = max(drift, abs(numbers[at]))
     # An estimate from the default can fall short of what earlier messages took. Then only prune.
-    shares = gain >= 0 and drift < state.most // 2
+    shares = gain >= 0 and drift < state.most_drift
     for at in range(first, last):
         variable, offset = tuples.scope[at], tuples.message_at[at] - base
         if state.count[variable] > 1:

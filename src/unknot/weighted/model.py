@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN, Number, Units
+from unknot.core.costs import FORBIDDEN, Number
 from unknot.core.errors import InputError, quoted
-from unknot.weighted.amounts import decimals_needed, exact, to_integers
+from unknot.core.precision import as_fraction
+from unknot.weighted.amounts import exact
 from unknot.weighted.globals import AllDifferent, Global, Linear, Regular
-from unknot.weighted.tables import DENSE, MOST_CELLS, Table, Tables, canonical
+from unknot.weighted.packing import Functions, Given, Loaded, Packed, pack
+from unknot.weighted.tables import MOST_CELLS, Tables, canonical
 
 MOST_VARIABLES = 2_000_000
 MOST_VALUES = 10_000_000
@@ -30,31 +32,6 @@ class Variable:
 
 
 Scope = Sequence[Variable | str | int]
-
-
-class Packed(NamedTuple):
-    """All functions as integers to minimise, how those read, and the strict bound on their sum."""
-
-    tables: Tables
-    units: Units
-    bound: int | None
-    globals: list[Global]
-
-    def hard_from(self) -> int:
-        """With no negative cost to make up for it, a cost that reaches the bound is as good as hard."""
-        defaults = self.tables.default[self.tables.default != DENSE]
-        every = (self.tables.costs, defaults, *(constraint.costs for constraint in self.globals))
-        if self.bound is None or any(costs.min(initial=0) < 0 for costs in every):
-            return FORBIDDEN
-        return min(max(self.bound, 1), FORBIDDEN)
-
-
-class _Given(NamedTuple):
-    """A table in the user's numbers. With `tuples` it is sparse, and the last cost is the default."""
-
-    scope: list[int]
-    costs: Array
-    tuples: Array | None
 
 
 class CostNetwork:
@@ -73,12 +50,11 @@ class CostNetwork:
         self.domains: list[Sequence[Hashable]] = []
         self._numbers: dict[str, int] = {}
         self._values = 0
-        self._loaded: list[tuple[Tables, int]] = []
-        self._given: list[_Given] = []
-        self._globals: list[Global] = []
+        self.functions = Functions()
         self._labels: dict[str, list[Sequence[str | None]]] = {"loaded": [], "given": [], "global": []}
-        self._packed: tuple[object, tuple[Tables, list[Global], int]] | None = None
+        self._packed: tuple[object, Packed] | None = None
         self.log_tables: Tables | None = None  # of a graphical model: its unrounded logarithms
+        self.reading_error = 0.0  # how far a reader's rounding can have moved a total
 
     @property
     def maximize(self) -> bool:
@@ -135,10 +111,10 @@ class CostNetwork:
         `costs` is an array with an axis for each variable; or a mapping from tuples of values, with `default`
         for the rest; or a function, which is called here once for each combination of values.
         """
-        self._given.append(self._tabulate(scope, costs, default))
+        self.functions.given.append(self._tabulate(scope, costs, default))
         self._labels["given"].append([name])
 
-    def _tabulate(self, scope: Scope, costs: Any, default: Number) -> _Given:
+    def _tabulate(self, scope: Scope, costs: Any, default: Number) -> Given:
         variables = self.indices(scope)
         shape = tuple(self.sizes[variable] for variable in variables)
         if isinstance(costs, Mapping):
@@ -146,7 +122,7 @@ class CostNetwork:
             if any(len(key) != len(variables) for key in keys):
                 raise InputError(f"each key needs {len(variables)} values, one for each variable")
             tuples = np.array([list(map(self.position, variables, key)) for key in keys], np.int32)
-            return _Given(variables, exact([*costs.values(), default]), tuples.reshape(len(keys), len(shape)))
+            return Given(variables, exact([*costs.values(), default]), tuples.reshape(len(keys), len(shape)))
         if math.prod(shape) > MOST_CELLS:
             raise InputError(f"this table would have more than {MOST_CELLS:,} cells: give it as a mapping")
         if callable(costs):
@@ -155,7 +131,7 @@ class CostNetwork:
             ).reshape(shape)
         elif (table := exact(costs)).shape != shape:
             raise InputError(f"these variables need a table of shape {shape}, not {table.shape}")
-        return _Given(variables, table, None)
+        return Given(variables, table, None)
 
     def _symbols(self, variables: list[int], numbers: dict[Hashable, int]) -> list[Array]:
         """Number the variables' values so that equal values get equal numbers."""
@@ -165,7 +141,7 @@ class CostNetwork:
         ]
 
     def add_all_different(
-        self, scope: Scope, *, cost: Number = FORBIDDEN, per_pair: bool = False, name: str | None = None
+        self, scope: Scope, *, cost: Number = math.inf, per_pair: bool = False, name: str | None = None
     ) -> None:
         """The variables take different values. If soft, `cost` is paid for each variable that would have
         to change, or with `per_pair` for each equal pair."""
@@ -186,18 +162,25 @@ class CostNetwork:
         variables = self.indices(scope)
         if len(weights) != len(variables) or (at_least is None and at_most is None):
             raise InputError("a linear constraint needs a weight for each variable, and at_least or at_most")
-        rows = []
-        for variable, given in zip(variables, weights):
-            values: Any = self.domains[variable]
-            row = exact(given if np.ndim(given) else [given * value for value in exact(values).tolist()])
-            if row.dtype != np.int64 or row.shape != (self.sizes[variable],):
-                raise InputError(f"{quoted(self.names[variable])} needs one integer weight for each value")
-            rows.append(row)
+        rows = list(map(self._linear_weights, variables, weights))
         for sign, limit in ((1, at_least), (-1, at_most)):
-            if limit is not None:
-                self.add_global(
-                    Linear(variables, [sign * row for row in rows], math.ceil(sign * limit), exact([])), name
-                )
+            if limit is None:
+                continue
+            if limit != limit:
+                raise InputError("the limit of a linear constraint is NaN")
+            # No sum of weights gets this far, and infinity has no ceiling.
+            least = math.ceil(sign * as_fraction(max(-FORBIDDEN, min(np.asarray(limit).item(), FORBIDDEN))))
+            self.add_global(Linear(variables, [sign * row for row in rows], least, exact([])), name)
+
+    def _linear_weights(self, variable: int, given: Any) -> Array:
+        if not np.ndim(given):
+            # In Python's own numbers, as NumPy's wrap.
+            coefficient = exact(given).item()
+            given = [coefficient * value for value in exact(self.domains[variable]).tolist()]
+        row = exact(given)
+        if row.dtype != np.int64 or row.shape != (self.sizes[variable],):
+            raise InputError(f"{quoted(self.names[variable])} needs one integer weight for each value")
+        return row
 
     def add_regular(
         self,
@@ -238,48 +221,33 @@ class CostNetwork:
             and -FORBIDDEN < constraint.costs[0] * (1 - 2 * self.maximize) < 0
         ):
             raise InputError("breaking all-different must make a solution worse, not better")
-        self._globals.append(constraint)
+        self.functions.globals.append(constraint)
         self._labels["global"].append([name])
 
     def add_tables(
         self, tables: Tables, decimals: int = 0, names: Sequence[str | None] | None = None
     ) -> None:
         """For readers: functions whose costs are integers to minimise, in units of 10^-decimals."""
-        self._loaded.append((canonical(tables, np.array(self.sizes, np.int64)), decimals))
+        self.functions.loaded.append(Loaded(canonical(tables, np.array(self.sizes, np.int64)), decimals))
         self._labels["loaded"].append(names or [None] * len(tables.table))
 
     def function_names(self) -> list[str | None]:
         """In the order of `packed`: its tables' functions, then its globals."""
         return [name for kind in self._labels.values() for names in kind for name in names]
 
-    def _pack(self) -> tuple[Tables, list[Global], int]:
-        amounts = [given.costs for given in self._given] + [constraint.costs for constraint in self._globals]
-        decimals = max([decimals_needed(amounts), *(own for _, own in self._loaded)])
-        sign, parts, made = -1 if self.maximize else 1, [], []
-        for tables, own in self._loaded:
-            if own < decimals:
-                is_dense = tables.default == DENSE
-                default = np.where(
-                    is_dense, DENSE, to_integers(tables.default * ~is_dense, decimals - own, 1)
-                )
-                tables = tables._replace(costs=to_integers(tables.costs, decimals - own, 1), default=default)
-            parts.append(tables)
-        for _, given, tuples in self._given:
-            costs = to_integers(given, decimals, sign)
-            made.append(Table(costs) if tuples is None else Table(costs[:-1], tuples, int(costs[-1])))
-        tables = Tables.of([given.scope for given in self._given], range(len(made)), made)
-        parts.append(canonical(tables, np.array(self.sizes, np.int64)))
-        constraints = [one._replace(costs=to_integers(one.costs, decimals, sign)) for one in self._globals]
-        return Tables.joined(parts), constraints, decimals
-
-    def packed(self) -> Packed:
-        version = (len(self._loaded), len(self._given), len(self._globals))
-        if self._packed is None or self._packed[0] != version:
-            self._packed = (version, self._pack())
-        tables, constraints, decimals = self._packed[1]
-        sign, bound = -1 if self.maximize else 1, None
-        if self.bound is not None and math.isnan(self.bound):
+    def exact_bound(self) -> Fraction | None:
+        """The bound on the total that is minimised: the user's total, negated if the model maximises."""
+        if self.bound != self.bound:
             raise InputError("the bound is not a number")
-        if self.bound is not None and self.bound != FORBIDDEN and math.isfinite(self.bound):
-            bound = math.ceil(sign * Fraction(str(self.bound)) * 10**decimals)
-        return Packed(tables, Units(decimals, 0, sign), bound, constraints)
+        if self.bound is None or self.bound in (FORBIDDEN, math.inf, -math.inf):
+            return None
+        return as_fraction(self.bound) * (-1 if self.maximize else 1)
+
+    def packed(self, known: Fraction | None = None, shifts: bool = True) -> Packed:
+        """The model in integers. See `pack`."""
+        bound, functions = self.exact_bound(), self.functions
+        version = (len(functions.loaded), len(functions.given), len(functions.globals), bound, known, shifts)
+        if (cached := self._packed) is None or cached[0] != version:
+            sizes, sign = np.array(self.sizes, np.int64), -1 if self.maximize else 1
+            self._packed = cached = (version, pack(functions, sizes, sign, bound, known, shifts))
+        return cached[1]

@@ -1,6 +1,6 @@
 """From the user's model to the smallest problem that cheap steps give, and back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -14,8 +14,8 @@ from unknot.core.errors import InputError
 from unknot.core.jit import kernel
 from unknot.weighted.buckets import BucketPlan
 from unknot.weighted.dominance import needed_values
-from unknot.weighted.global_tables import decompose
-from unknot.weighted.model import Packed
+from unknot.weighted.global_tables import Expansion
+from unknot.weighted.packing import Packed
 from unknot.weighted.problem import Assignment, Problem
 from unknot.weighted.restriction import restrict
 from unknot.weighted.substitution import find_followers, follow, substitute
@@ -46,12 +46,10 @@ def _shift(problem: Problem, given: Array, least: Array, spread: Array) -> None:
         least[table], spread[table] = low, max(0, high - low)
 
 
-def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units]:
+def normalise(expansion: Expansion, packed: Packed) -> tuple[Problem, int, Units]:
     """A problem without negative costs, the ceiling that solutions stay under, and how costs read."""
-    (tables, units, bound, constraints), size = packed, np.array(sizes, np.int64)
-    if constraints:
-        size, extra = decompose(sizes, constraints, packed.hard_from())
-        tables = Tables.joined([tables, extra])
+    size, units, bound = expansion.sizes, packed.units, packed.bound
+    tables = Tables.joined([packed.tables, expansion.tables])
     problem = Problem.of(
         size, tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy())
     )
@@ -62,7 +60,8 @@ def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units
         ceiling = max(0, min(ceiling, bound - offset))
     if ceiling > FORBIDDEN or spread.max(initial=0) >= FORBIDDEN:
         raise InputError(
-            "the costs can add up to 2^62 or more: scale them down, or give a smaller upper bound"
+            f"costs that differ by up to {abs(units._replace(offset=0).show(spread.max()))} can add up to "
+            "2^62 or more: scale them down, make the largest hard, or give a smaller upper bound"
         )
     return problem, ceiling, units._replace(offset=units.offset + offset)
 
@@ -81,6 +80,7 @@ class Reduction:
     """A smaller problem with the same optimum, and the steps that lead back from its solutions."""
 
     problem: Problem
+    start: Assignment | None = None  # a solution of `problem`, carried along at no greater cost
     _steps: list[Callable[[Assignment], Assignment]] = field(default_factory=list)
 
     def expand(self, values: Assignment) -> Assignment:
@@ -91,6 +91,8 @@ class Reduction:
     def restrict(self, keep: Array, source: Problem | None = None, functions: Array | None = None) -> None:
         restriction = restrict(source or self.problem, keep, functions)
         self.problem, self._steps = restriction.problem, [*self._steps, restriction.expand]
+        if self.start is not None:
+            self.start = restriction.project(self.start)
 
     def eliminate_small_degrees(self) -> Task[None]:
         """Eliminate variables with at most two neighbours, which makes no table wider."""
@@ -123,7 +125,7 @@ class Reduction:
                 _all_but(self.problem, np.array(list(followers))), substitute(self.problem, followers)
             )
             yield 200_000 + 5 * len(self.problem.costs)
-        keep = yield from needed_values(self.problem, ceiling, dominance=True)
+        keep = yield from needed_values(self.problem, ceiling, self.start)
         if self.problem.constant < ceiling and keep.sum() <= 0.95 * len(keep):
             self.restrict(keep)
         else:

@@ -172,6 +172,12 @@ class Restriction(NamedTuple):
         positions[self.free] += values
         return np.asarray(self.kept[positions])
 
+    def project(self, values: Assignment) -> Assignment:
+        """The reverse, for a solution that uses kept values on the variables that stay."""
+        owner = owners(self.kept_start)
+        earlier = np.bincount(owner[self.kept < values[owner]], minlength=len(values))
+        return np.asarray(earlier[self.free])
+
 
 def _sparse_part(old: Problem, functions: Array, keep: Array, renamed: Array) -> Tables:
     """Sparse tables keep all their variables, and lose the tuples that use a lost value."""

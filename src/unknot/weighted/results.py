@@ -38,6 +38,9 @@ class SolveResult(Optimum):
     solution: dict[str, Hashable] | None
     log_probability: float | None = None  # of a graphical model, from its unrounded entries
     runners_up: list[RunnerUp] = field(default_factory=list, repr=False)  # each proven the next best
+    cut_short: bool = (
+        False  # the limit came before as many solutions as were asked for, or all that there are
+    )
     # If infeasible: hard constraints that cannot all hold. None are listed if only the bound fails.
     conflict: list[Constraint] | None = None
     conflict_is_minimal: bool = False
@@ -54,6 +57,8 @@ class SolveResult(Optimum):
             record["runners_up"] = [
                 one._replace(solution=_plain(one.solution) or {})._asdict() for one in self.runners_up
             ]
+        if self.cut_short:
+            record["cut_short"] = True
         if self.conflict is not None:
             record |= {
                 "conflict": [one._asdict() for one in self.conflict],

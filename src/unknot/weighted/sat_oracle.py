@@ -6,6 +6,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, offsets
 from unknot.core.clock import Task
+from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError
 from unknot.core.incumbent import Incumbent
 from unknot.core.sat import Sat
@@ -32,7 +33,7 @@ class Encoding:
         problem, sat, costs = self.problem, self.sat, table.costs.ravel()
         is_dense = table.default == DENSE
         levels = np.unique(np.append(costs, table.default if not is_dense else costs[0]))
-        self.floor += int(levels[0])
+        self.floor = min(self.floor + int(levels[0]), FORBIDDEN)
         levels, costs, default = levels - levels[0], costs - levels[0], table.default - int(levels[0])
         levels = levels[levels < max(1, slack)]
         flags = np.concatenate(([0], sat.new_variables(len(levels) - 1) + np.arange(len(levels) - 1), [0]))
@@ -70,6 +71,7 @@ class Encoding:
         for scope, table in functions:
             self._add(scope, table, self.best.upper - problem.constant)
             yield 50_000 + 300 * table.costs.size
+        self.best.prove(self.floor)
         nothing = np.zeros(0, np.int64)
         self.levels = Levels(
             offsets(np.array([len(costs) for costs in self._costs], np.int64)),

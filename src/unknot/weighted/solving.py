@@ -8,31 +8,51 @@ from unknot.bandit.portfolio import until_closed
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.weighted.engines import METHODS, Options
-from unknot.weighted.model import Packed
+from unknot.weighted.global_tables import Expansion
+from unknot.weighted.packing import Packed
 from unknot.weighted.preprocessing import Reduction, normalise
 from unknot.weighted.problem import Assignment, evaluate
 
 
 class Solving:
-    """`best` bounds the cost at every moment, and `values` gives its solution."""
+    """`lower` and `upper` bound the cost at every moment, and `values` gives a solution within them."""
 
     def __init__(self, sizes: Sequence[int], packed: Packed) -> None:
         self._count = len(sizes)
-        self._whole, self.ceiling, self.units = normalise(sizes, packed)
+        self._expansion = Expansion(sizes, packed.globals, packed.hard_from() if packed.globals else 0)
+        self._whole, self.ceiling, self.units = normalise(self._expansion, packed)
         self._reduction = Reduction(self._whole)
-        self.best = Incumbent[Assignment](self.ceiling)
+        self._best = Incumbent[Assignment](self.ceiling)
         self._start: Assignment | None = None
+        self._start_cost = self.ceiling
 
-    def start_from(self, values: Assignment, cost: int) -> None:
-        """Look only for solutions better than this one, whose cost is in the model's integers."""
-        if cost - self.units.offset < self.ceiling:
-            self._start, self.best = values, Incumbent(cost - self.units.offset)
+    @property
+    def lower(self) -> int:
+        return self._best.lower
+
+    @property
+    def upper(self) -> int:
+        return min(self._best.upper, self._start_cost)
+
+    def cost_of(self, values: Assignment) -> int:
+        """An engine's solution may cost more, as its hidden variables need not have their best values."""
+        return evaluate(self._whole, self._expansion.complete(values))
+
+    def start_from(self, values: Assignment) -> bool:
+        """Before `run`: begin with this solution. Return whether it is one."""
+        if (cost := self.cost_of(values)) >= self.ceiling:
+            return False
+        self._start, self._start_cost, self._best = values, cost, Incumbent(cost + 1)
+        self._reduction.start = self._expansion.complete(values)
+        return True
 
     def run(self, method: str, options: Options) -> Task[None]:
-        best = self.best
-        yield from self._reduction.simplify(best.ceiling, lightly=options.as_published)
-        problem = self._reduction.problem
+        best, reduction = self._best, self._reduction
+        yield from reduction.simplify(best.ceiling, lightly=options.as_published)
+        problem = reduction.problem
         best.prove(problem.constant)
+        if reduction.start is not None:
+            best.offer(evaluate(problem, reduction.start), reduction.start)
         if not len(problem.size):
             best.offer(evaluate(problem, problem.size), problem.size)
             best.prove(best.upper)
@@ -41,7 +61,7 @@ class Solving:
             yield from until_closed(METHODS[method](problem, best, options), best)
 
     def values(self) -> Assignment | None:
-        solution = self.best.solution
-        return (
-            self._start if solution is None else np.asarray(self._reduction.expand(solution)[: self._count])
-        )
+        solution = self._best.solution
+        if solution is None or self._best.upper == self._start_cost:
+            return self._start
+        return np.asarray(self._reduction.expand(solution.copy())[: self._count])

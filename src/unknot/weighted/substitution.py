@@ -5,40 +5,61 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
 from unknot.weighted.problem import Assignment, Problem
-from unknot.weighted.tables import Table, Tables
+from unknot.weighted.tables import DENSE, Table, Tables, canonical
 
 # Smaller domains gain less than this costs.
 _SMALLEST, _MOST_FUNCTIONS = 8, 50_000
 
-# variable -> the variable that decides it, and its value for each of that one's values
+# variable -> the variable that decides it, and its value for each of that one's values, or -1 if none fits
 Followers = dict[int, tuple[int, Array]]
 
 
 def find_followers(problem: Problem, slack: int) -> Followers:
     """A cost of `slack` or more counts as hard. No follower leads another."""
     size, followers, leaders = problem.size, Followers(), set[int]()
-    if (
-        size.max(initial=0) < _SMALLEST
-        or not 0 < len(problem.table) <= _MOST_FUNCTIONS
-        or problem.is_sparse().any()
-    ):
+    if size.max(initial=0) < _SMALLEST or len(problem.table) > _MOST_FUNCTIONS:
         return followers
     # Most tables are ruled out by their first few cells.
-    sample = np.minimum(
-        problem.cost_start[problem.table, None] + np.arange(_SMALLEST), len(problem.costs) - 1
-    )
-    tables = problem.tables()
-    for function in np.flatnonzero(
-        ((problem.costs[sample] < slack).sum(axis=1) <= 1) & (problem.arity() == 2)
-    ).tolist():
+    edges = np.flatnonzero((problem.arity() == 2) & ~problem.is_sparse())
+    sample = problem.cost_start[problem.table[edges], None] + np.arange(_SMALLEST)
+    is_tight = (problem.costs[np.minimum(sample, len(problem.costs) - 1)] < slack).sum(axis=1) <= 1
+    tables, in_sparse = problem.tables(), problem.in_sparse()
+    for function in edges[is_tight].tolist():
         x, y = tables.scope_of(function).tolist()
         allowed = tables.table_of(function).costs.reshape(size[x], size[y]) < slack
         for leader, follower, rows in ((x, y, allowed), (y, x, allowed.T)):
             is_free = not ({x, y} & followers.keys() or follower in leaders)
-            if is_free and _SMALLEST <= size[leader] <= size[follower] and rows.sum(axis=1).max() <= 1:
-                followers[follower] = (leader, rows.argmax(axis=1))
+            if not is_free or not _SMALLEST <= size[leader] <= size[follower] or rows.sum(axis=1).max() > 1:
+                continue
+            # A listed tuple must stay one tuple.
+            if not in_sparse[follower] or rows.sum(axis=0).max() <= 1:
+                followers[follower] = (leader, np.where(rows.any(axis=1), rows.argmax(axis=1), -1))
                 leaders.add(leader)
     return followers
+
+
+def _dense_on_leaders(scope: list[int], costs: Array, followers: Followers) -> tuple[list[int], Table]:
+    for axis, variable in enumerate(scope):
+        if variable in followers:
+            scope[axis], values = followers[variable]
+            costs = costs.take(values, axis)
+    distinct = list(dict.fromkeys(scope))
+    return distinct, Table(np.einsum(costs, list(map(distinct.index, scope)), range(len(distinct))))
+
+
+def _sparse_on_leaders(
+    scope: list[int], table: Table, followers: Followers, size: Array
+) -> tuple[list[int], Table]:
+    columns, is_possible = dict[int, Array](), np.ones(len(table.costs), bool)
+    for variable, column in zip(scope, table.tuples.T):
+        if variable in followers:
+            leading = np.full(size[variable] + 1, -1)  # the last place takes the values with no follower
+            variable, values = followers[variable]
+            leading[values] = np.arange(len(values))
+            column = leading[column]
+        is_possible &= (column >= 0) & (columns.setdefault(variable, column) == column)
+    tuples = np.column_stack(list(columns.values()))
+    return list(columns), Table(table.costs[is_possible], tuples[is_possible], table.default)
 
 
 def substitute(problem: Problem, followers: Followers) -> Problem:
@@ -46,21 +67,21 @@ def substitute(problem: Problem, followers: Followers) -> Problem:
     tables, unary, start = problem.tables(), problem.unary.copy(), problem.value_start
     for follower, (leader, values) in followers.items():
         own = slice(start[leader], start[leader + 1])
-        unary[own] = np.minimum(unary[own] + unary[start[follower] + values], FORBIDDEN)
+        total = np.minimum(unary[own] + unary[start[follower] + values], FORBIDDEN)
+        unary[own] = np.where(values < 0, FORBIDDEN, total)
         unary[start[follower] : start[follower + 1]] = 0
     is_touched = np.logical_or.reduceat(np.isin(problem.scope, list(followers)), problem.scope_start[:-1])
     scopes, made = [], []
     for function in np.flatnonzero(is_touched).tolist():
-        scope = tables.scope_of(function).tolist()
-        costs = tables.table_of(function).costs.reshape(problem.size[scope])
-        for axis, variable in enumerate(scope):
-            if variable in followers:
-                scope[axis], values = followers[variable]
-                costs = costs.take(values, axis)
-        distinct = list(dict.fromkeys(scope))
-        scopes.append(distinct)
-        made.append(Table(np.einsum(costs, list(map(distinct.index, scope)), range(len(distinct)))))
-    parts = [tables.subset(np.flatnonzero(~is_touched)), Tables.of(scopes, range(len(made)), made)]
+        scope, table = tables.scope_of(function).tolist(), tables.table_of(function)
+        if table.default == DENSE:
+            scope, table = _dense_on_leaders(scope, table.costs.reshape(problem.size[scope]), followers)
+        else:
+            scope, table = _sparse_on_leaders(scope, table, followers, problem.size)
+        scopes.append(scope)
+        made.append(table)
+    rewritten = canonical(Tables.of(scopes, range(len(made)), made), problem.size)
+    parts = [tables.subset(np.flatnonzero(~is_touched)), rewritten]
     return Problem.of(problem.size, Tables.joined(parts), unary, problem.constant)
 
 

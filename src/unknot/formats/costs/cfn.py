@@ -4,15 +4,17 @@ import math
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN, Number
-from unknot.core.errors import quoted
+from unknot.core.costs import FORBIDDEN
+from unknot.core.errors import InputError, quoted
 from unknot.formats.costs.keywords import Parameters, add_keyword_function
-from unknot.formats.costs.tokens import NOT_A_NUMBER, Tokens
+from unknot.formats.costs.names import Originals
+from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
 from unknot.weighted.model import MOST_VALUES, CostNetwork
@@ -25,7 +27,10 @@ _BOUND = re.compile(r"([<>])([-+]?(?:[0-9]{1,30}(?:\.([0-9]{0,17}))?|\.([0-9]{1,
 
 class _Reader(Parameters):
     def __init__(self, source: Source) -> None:
-        data = source.data.removeprefix(b"\xef\xbb\xbf")
+        self.originals = Originals(source, plain_bytes(source))
+        self.numbers: dict[str, int] = {}  # of the variables, by their names in the file
+        self.value_numbers: list[dict[str, int]] = []  # [variable] of its values, if the file names them
+        data = self.originals.rest
         data = _COMMENT.sub(b"", data) if b"#" in data or b"//" in data else data
         self.tokens = tokens = Tokens(source, data.translate(_PLAIN))
         self.closings = np.append(np.flatnonzero(tokens.bytes[tokens.starts] == ord("]")), len(tokens))
@@ -46,6 +51,7 @@ class _Reader(Parameters):
         tokens.at += 1
         self.expect("]")
         self.decimals, self.sign = len(bound[3] or bound[4] or ""), 1 if bound[1] == "<" else -1
+        name = str(self.originals.problem.get(name, name))
         super().__init__(CostNetwork(name, maximize=self.sign < 0, bound=Decimal(bound[2])))
 
     def peek(self) -> str:
@@ -102,21 +108,19 @@ class _Reader(Parameters):
         self._skip(tag)
         return self.tokens.integer(f"an integer ({tag})", -(2**60), 2**60)
 
-    def cost(self, tag: str) -> Number:
+    def cost(self, tag: str) -> int | Fraction:
         self.word(tag)
         cost = int(self.costs(slice(self.tokens.at - 1, self.tokens.at))[0])
-        return (
-            FORBIDDEN
-            if cost == FORBIDDEN
-            else self.sign * cost / 10**self.decimals
-            if self.decimals
-            else self.sign * cost
-        )
+        return FORBIDDEN if cost == FORBIDDEN else Fraction(self.sign * cost, 10**self.decimals)
 
     def variable(self, tag: str = "") -> int:
         word = self.tokens.take("a variable")
         with self.tokens.blame(self.tokens.at - 1):
-            return self.model.indices([int(word) if re.fullmatch("[0-9]{1,18}", word) else word])[0]
+            if re.fullmatch("[0-9]{1,18}", word):
+                return self.model.indices([int(word)])[0]
+            if word not in self.numbers:
+                raise InputError(f"there is no variable {quoted(word)}")
+        return self.numbers[word]
 
     def rows(self, tag: str, *columns: Callable[[str], Any], count: int | None = None) -> list[list[Any]]:
         self._skip(tag)
@@ -134,6 +138,25 @@ class _Reader(Parameters):
 
     def has_more(self) -> bool:
         return self.peek() != "]"
+
+    has_knapsack_state = has_more
+
+    def value(self, tag: str) -> int:
+        self._skip(tag)
+        if self.peek()[:1] in ("+", "-"):  # such a word is a name
+            raise self.tokens.expected(f"a value's position ({tag})")
+        return self.integer(tag)
+
+    def _position(self, variable: int, index: int) -> int:
+        """Of a word that does not start with a digit. Values without names are called v0, v1 and so on."""
+        word, named = self.tokens.word(index), self.value_numbers[variable]
+        if word in named:
+            return named[word]
+        if not named and re.fullmatch("[v+][0-9]{1,9}", word):
+            return int(word[1:])
+        raise self.tokens.error(
+            f"{quoted(word)} is not a value of {quoted(self.model.names[variable])}", index
+        )
 
     def read_variables(self) -> None:
         tokens = self.tokens
@@ -155,16 +178,24 @@ class _Reader(Parameters):
                     tokens.integer("a list of values, or a domain size", -MOST_VALUES, MOST_VALUES + 1)
                 )
             with tokens.blame(tokens.at - 1):
-                self.model.add_variable(name, values)
+                self._add_variable(f"x{len(self.numbers)}" if name is None else name, values)
+
+    def _add_variable(self, name: str, values: int | list[str]) -> None:
+        own, named = self.originals.values.get(name, {}), [] if isinstance(values, int) else values
+        domain = [own.get(value, value) for value in named] or values
+        self.numbers[name] = self.model.add_variable(
+            str(self.originals.variables.get(name, name)), domain
+        ).index
+        self.value_numbers.append({value: position for position, value in enumerate(named)})
 
     def _sparse_table(self, words: slice, default: int) -> Table:
         tokens, width = self.tokens, len(self.scope) + 1
         if (words.stop - words.start) % width:
             raise tokens.error(f"each tuple needs {width - 1} values and a cost", words.stop)
         tuples = tokens.numbers(words).reshape(-1, width)[:, :-1]
-        for row, column in np.argwhere(tuples == NOT_A_NUMBER).tolist():
-            with tokens.blame(index := words.start + row * width + column):
-                tuples[row, column] = self.model.position(self.scope[column], tokens.word(index))
+        initials = tokens.bytes[tokens.starts[words]].reshape(-1, width)[:, :-1]
+        for row, column in np.argwhere((initials < ord("0")) | (initials > ord("9"))).tolist():
+            tuples[row, column] = self._position(self.scope[column], words.start + row * width + column)
         for row, column in np.argwhere((tuples < 0) | (tuples >= [self.model.sizes[v] for v in self.scope]))[
             :1
         ].tolist():
@@ -187,10 +218,6 @@ class _Reader(Parameters):
             self.open("params")
             with tokens.blame(tokens.at - 1):
                 add_keyword_function(keyword, self)
-            if keyword == "knapsackv" and self.has_more():
-                moved = self.rows("deltacosts", self.variable, self.integer, self.cost)
-                if moved or self.cost("lb") or self.cost("assigneddeltas"):
-                    raise tokens.error("knapsackv with delta costs is not supported")
             self.expect("]")
             return None
         if word == "defaultcost" or (not self.tagged and word != "[" and tokens.word(tokens.at + 1) != "]"):
@@ -218,7 +245,8 @@ class _Reader(Parameters):
         ] = {}  # name -> the functions that share its table, and their words
         self.open("functions")
         while not self.closes():
-            self.name = None if self.peek() == "[" else tokens.take("a function")
+            name = None if self.peek() == "[" else tokens.take("a function")
+            self.name = name and str(self.originals.functions.get(name, name))
             self.expect("[")
             self.open("scope")
             self.scope = []
@@ -231,7 +259,7 @@ class _Reader(Parameters):
             if isinstance(table, str):
                 waiting.setdefault(table, []).append((len(scopes), tokens.at - 2))
             elif table is not None:
-                for function, word in waiting.pop(self.name or "", []):
+                for function, word in waiting.pop(name or "", []):
                     if [sizes[v] for v in scopes[function]] != [sizes[v] for v in self.scope]:
                         raise tokens.error(f"the table of {quoted(self.name)} has other domain sizes", word)
                     numbers[function] = len(tables)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN, Number
+from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError, quoted
 from unknot.weighted.amounts import exact
 from unknot.weighted.globals import AllDifferent, Linear, Regular
@@ -31,7 +31,8 @@ class Parameters(ABC):
     def integer(self, tag: str) -> int: ...
 
     @abstractmethod
-    def cost(self, tag: str) -> Number: ...
+    def cost(self, tag: str) -> Any:
+        """In the user's units, or FORBIDDEN."""
 
     @abstractmethod
     def variable(self, tag: str) -> int: ...
@@ -42,6 +43,14 @@ class Parameters(ABC):
 
     @abstractmethod
     def has_more(self) -> bool: ...
+
+    @abstractmethod
+    def has_knapsack_state(self) -> bool:
+        """Whether the delta costs follow, which toulbar2 1.4 saves with a linear constraint."""
+
+    def value(self, tag: str) -> int:
+        """A value's position."""
+        return self.integer(tag)
 
     def positions(self) -> list[Array]:
         return [np.arange(self.model.sizes[variable]) for variable in self.scope]
@@ -74,7 +83,8 @@ def _apart(given: Parameters) -> tuple[Array, Array, Array]:
 
 
 def _disjunction(given: Parameters) -> None:
-    given.model.add_cost(given.scope, np.where(_apart(given)[2], 0, given.cost("w")), name=given.name)
+    apart = _apart(given)[2]
+    given.model.add_cost(given.scope, exact([given.cost("w"), 0])[apart.astype(int)], name=given.name)
 
 
 def _optional_disjunction(given: Parameters) -> None:
@@ -89,7 +99,7 @@ def _optional_disjunction(given: Parameters) -> None:
     allowed = (x <= x_last) & (y <= y_last) & (apart | (x == x_last) | (y == y_last))
     given.model.add_cost(given.scope, np.where(allowed, 0, FORBIDDEN), name=given.name)
     for variable, values, last, cost in zip(given.scope, (x.ravel(), y), (x_last, y_last), (x_cost, y_cost)):
-        given.model.add_cost([variable], np.where(values == last, cost, 0), name=given.name)
+        given.model.add_cost([variable], exact([0, cost])[(values == last).astype(int)], name=given.name)
 
 
 def _metric(given: Parameters, *known: str) -> str:
@@ -99,7 +109,7 @@ def _metric(given: Parameters, *known: str) -> str:
 
 
 def _all_different(given: Parameters) -> None:
-    excepted = [value for (value,) in given.rows("exceptedvalues", given.integer)] if given.has_more() else []
+    excepted = [value for (value,) in given.rows("exceptedvalues", given.value)] if given.has_more() else []
     if given.has_more() and given.rows("deltacosts", given.integer, given.cost):
         raise InputError("alldiff with delta costs is not supported")
     symbols = [np.where(np.isin(values, excepted), -1, values) for values in given.positions()]
@@ -119,7 +129,11 @@ def _linear(given: Parameters, least: int, weighted: list[list[int]]) -> None:
             raise InputError(
                 f"the knapsack weighs value {value} of variable {variable}, which is not in its scope"
             )
-        weights[variable][value] = np.clip(int(weights[variable][value]) + weight, -FORBIDDEN, FORBIDDEN)
+        weights[variable][value] = max(-FORBIDDEN, min(int(weights[variable][value]) + weight, FORBIDDEN))
+    if given.has_knapsack_state():
+        moved = given.rows("deltacosts", given.variable, given.value, given.cost)
+        if moved or given.cost("lb") or given.cost("assigneddeltas"):
+            raise InputError("a knapsack with delta costs is not supported: save the model before solving it")
     given.model.add_global(Linear(given.scope, list(weights.values()), least, exact([])), given.name)
 
 
@@ -142,7 +156,7 @@ def _knapsack_by_value(given: Parameters) -> None:
     _linear(
         given,
         given.integer("capacity"),
-        given.rows("weightedvalues", given.variable, given.integer, given.integer),
+        given.rows("weightedvalues", given.variable, given.value, given.integer),
     )
 
 
@@ -159,14 +173,14 @@ def _automaton(
 def _weighted_regular(given: Parameters) -> None:
     state, _ = given.integer, given.integer("nb_states")
     starts, ends = given.rows("starts", state, given.cost), given.rows("ends", state, given.cost)
-    _automaton(given, starts, ends, given.rows("transitions", state, given.integer, state, given.cost))
+    _automaton(given, starts, ends, given.rows("transitions", state, given.value, state, given.cost))
 
 
 def _soft_regular(given: Parameters) -> None:
     """Any transition may also be taken on a wrong value, at a price."""
     _, cost, _ = _metric(given, "var"), given.cost("cost"), given.integer("nb_states")
     starts, ends = ([[state, 0] for (state,) in given.rows(tag, given.integer)] for tag in ("starts", "ends"))
-    moves = given.rows("transitions", given.integer, given.integer, given.integer)
+    moves = given.rows("transitions", given.integer, given.value, given.integer)
     values = range(max((given.model.sizes[variable] for variable in given.scope), default=0))
     joined = sorted({(source, target) for source, _, target in moves})
     if len(joined) * len(values) > MOST_CELLS // 100:

@@ -74,11 +74,17 @@ def _convert(data: Array, starts: Array, decimals: int, lost: Array, values: Arr
         values[word] = _number(data, signed(starts[word]), decimals, lost)
 
 
+def plain_bytes(source: Source) -> bytes:
+    """Without a byte-order mark, and with a line feed at each line's end, so that comments end there."""
+    data = source.data.removeprefix(b"\xef\xbb\xbf")
+    return data if b"\n" in data else data.replace(b"\r", b"\n")
+
+
 class Tokens:
-    """`data` is the file's bytes, perhaps with comments and separators blanked, but with its line ends."""
+    """`data` is the file's `plain_bytes`, perhaps with comments and separators blanked, but not line ends."""
 
     def __init__(self, source: Source, data: bytes) -> None:
-        self.source, self.data = source, data.removeprefix(b"\xef\xbb\xbf") + b"    "
+        self.source, self.data = source, data + b"    "
         self.bytes = np.frombuffer(self.data, np.uint8)
         self.starts = np.empty(_cut(self.bytes, np.empty(0, np.uint32)), np.uint32)
         _cut(self.bytes, self.starts)
@@ -101,7 +107,19 @@ class Tokens:
 
     def line(self, index: int) -> int:
         end = int(self.starts[min(index, len(self) - 1)]) if len(self) else 0
-        return 1 + (self.data.count(b"\n", 0, end) or self.data.count(b"\r", 0, end))
+        return 1 + self.data.count(b"\n", 0, end)
+
+    def lines(self, indices: Array) -> Array:
+        """The line of each of these words."""
+        return np.searchsorted(np.flatnonzero(self.bytes == ord("\n")), self.starts[indices]) + 1
+
+    def rest_of_line(self) -> int:
+        """How many words follow the last one taken, on its line."""
+        end = self.data.find(b"\n", self.starts[self.at - 1])
+        return (len(self) if end < 0 else int(np.searchsorted(self.starts, np.uint32(end)))) - self.at
+
+    def starts_line(self, index: int) -> bool:
+        return index == 0 or b"\n" in self.data[self.starts[index - 1] : self.starts[index]]
 
     def error(self, cause: str, index: int | None = None) -> InputError:
         return self.source.error(cause, self.line(self.at if index is None else index))

@@ -1,13 +1,15 @@
 """Graphical models in the UAI format (.uai), or with natural logarithms (.LG), and their evidence."""
 
 import math
+import re
+from decimal import Context, Decimal
 from pathlib import Path
 
 import numpy as np
 
 from unknot.core.arrays import Array, offsets, spans
 from unknot.core.costs import FORBIDDEN
-from unknot.formats.costs.tokens import Tokens
+from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source, uncompressed_name
 from unknot.weighted.model import MOST_VALUES, MOST_VARIABLES, CostNetwork
@@ -15,6 +17,8 @@ from unknot.weighted.tables import Tables
 
 # Logarithms are rounded to this many decimals, so "optimal" holds to within that for each table.
 DECIMALS = 7
+_ROW_SLACK = 0.0101  # three entries of 0.33 pass
+_COMMENT = re.compile(rb"#.*|^[ \t]*c(?!\S).*", re.MULTILINE)
 
 
 def _is_float(word: bytes) -> bool:
@@ -23,6 +27,19 @@ def _is_float(word: bytes) -> bool:
     except ValueError:
         return False
     return True
+
+
+def _tokens(source: Source) -> Tokens:
+    data = plain_bytes(source)
+    return Tokens(source, _COMMENT.sub(b"", data) if b"#" in data or b"c" in data else data)
+
+
+def _extreme_logarithm(word: bytes) -> float:
+    """Of a number that is 0, or too near to 0 or too large for a float."""
+    try:
+        return float(Decimal(word.decode()).ln(Context()))
+    except ArithmeticError:
+        return math.nan
 
 
 def _logarithms(tokens: Tokens, entries: Array, are_logarithms: bool) -> Array:
@@ -37,13 +54,40 @@ def _logarithms(tokens: Tokens, entries: Array, are_logarithms: bool) -> Array:
         ) from None
     with np.errstate(divide="ignore", invalid="ignore"):
         logs = values if are_logarithms else np.log(values)
+    extreme = np.flatnonzero(~(np.abs(logs) < 700) & (np.isinf(logs) | (not are_logarithms)))
+    spelt = [words[entry] for entry in entries[extreme].tolist()]
+    known = {
+        word: (-math.inf if word.lower().startswith(b"-inf") else math.nan)
+        if are_logarithms
+        else _extreme_logarithm(word)
+        for word in set(spelt)
+    }
+    logs[extreme] = [known[word] for word in spelt]
     for wrong in np.flatnonzero(~(np.abs(logs) < 1e10) & (logs != -np.inf))[:1]:
         raise tokens.expected("a logarithm" if are_logarithms else "a number, 0 or more", int(entries[wrong]))
     return np.asarray(logs)
 
 
+def _doubts_about_rows(tokens: Tokens, tables: Tables, sizes: Array, entries: Array) -> list[str]:
+    """In a BAYES file each run of entries over a table's last variable should sum to 1."""
+    lengths, has_child = np.diff(tables.cost_start), np.diff(tables.scope_start) > 0
+    width = np.ones(len(lengths), np.int64)
+    width[has_child] = sizes[tables.scope[tables.scope_start[1:][has_child] - 1]]
+    rows = offsets(np.repeat(width, lengths // width))[:-1]
+    with np.errstate(over="ignore"):
+        sums = np.add.reduceat(np.exp(tables.costs), rows)
+    if not len(wrong := np.flatnonzero(np.abs(sums - 1) > _ROW_SLACK)):
+        return []
+    cause = (
+        f"{len(wrong):,} of the {len(rows):,} rows of this BAYES file do not sum to 1, and the first sums to "
+        f"{sums[wrong[0]]:.4g}. They are taken as written, with the last variable varying fastest; some "
+        "programs write another order"
+    )
+    return [str(tokens.error(cause, int(entries[rows[wrong[0]]])))]
+
+
 def _add_evidence(model: CostNetwork, source: Source) -> None:
-    tokens = Tokens(source, source.data)
+    tokens = _tokens(source)
     if len(tokens) % 2 == 0 and len(tokens):
         tokens.integer("1, as only one sample of evidence is supported", 1, 2)
     for _ in range(tokens.integer("the number of observations") if len(tokens) else 0):
@@ -55,7 +99,7 @@ def _add_evidence(model: CostNetwork, source: Source) -> None:
 
 
 def read(source: Source, options: ReadOptions) -> Document:
-    tokens, model = Tokens(source, source.data), CostNetwork(source.stem, maximize=True)
+    tokens, model = _tokens(source), CostNetwork(source.stem, maximize=True)
     if tokens.take("MARKOV or BAYES").upper() not in ("MARKOV", "BAYES"):
         raise tokens.expected("MARKOV or BAYES", 0)
     count = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
@@ -85,13 +129,18 @@ def read(source: Source, options: ReadOptions) -> Document:
     if at < len(tokens):
         raise tokens.expected("the end of the file", at)
     lengths, are_logarithms = np.array(cells, np.int64), (options.format or source.suffix[1:]).lower() == "lg"
-    logs = _logarithms(tokens, spans(np.array(starts, np.int64), lengths), are_logarithms)
+    entries = spans(np.array(starts, np.int64), lengths)
+    logs = _logarithms(tokens, entries, are_logarithms)
     shell = Tables.of(scopes, range(functions), [])
     model.log_tables = Tables.dense(shell.scope_start, shell.scope, shell.table, offsets(lengths), logs)
     costs = np.rint(np.where(logs == -np.inf, 0, logs) * -(10**DECIMALS)).astype(np.int64)
     model.add_tables(model.log_tables._replace(costs=np.where(logs == -np.inf, FORBIDDEN, costs)), DECIMALS)
+    # Half a unit for each table, and the error of a float as large as the largest logarithm.
+    model.reading_error = functions * (0.5 + 1e-15 * float(np.abs(costs).max(initial=0))) / 10**DECIMALS
+    is_bayesian = tokens.word(0).upper() == "BAYES" and functions > 0
+    doubts = _doubts_about_rows(tokens, model.log_tables, np.array(sizes), entries) if is_bayesian else []
     for evidence in (Path(f"{uncompressed_name(source.name)}.evid"), Path(f"{source.name}.evid")):
         if evidence.is_file():
             _add_evidence(model, Source.load(evidence))
             break
-    return Document(source, [model])
+    return Document(source, [model], doubts)

@@ -8,14 +8,14 @@ import numpy as np
 from unknot.core.arrays import Array, offsets, owners, spans, zeros
 from unknot.core.costs import FORBIDDEN
 from unknot.core.jit import kernel
-from unknot.formats.costs.tokens import Tokens
+from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
 from unknot.weighted.model import MOST_VARIABLES, CostNetwork
 from unknot.weighted.tables import Tables
 
 # SATLIB's files end with a line "%" and a stray 0.
-_COMMENT = re.compile(rb"^[ \t]*c.*|^%(?s:.*)", re.MULTILINE)
+_COMMENT = re.compile(rb"^[ \t]*c.*|^%[\s0]*\Z", re.MULTILINE)
 
 
 @kernel
@@ -36,7 +36,7 @@ def _find_clauses(numbers: Array, at: int, weighted: int, most: int, starts: Arr
 def _weights(tokens: Tokens, words: Array, top: int | None) -> tuple[Array, int]:
     """The weights as integers, and their decimals. `top` is the word whose weight, or more, means hard."""
     fractions = re.findall(rb"\.([0-9]*)", tokens.data) if b"." in tokens.data else []
-    decimals = min(17, max(map(len, fractions), default=0))
+    decimals = min(17, max((len(digits.rstrip(b"0")) for digits in fractions), default=0))
     weights = tokens.numbers(words, decimals)
     hard = (tokens.bytes[tokens.starts[words]] == ord("h")) & (tokens.bytes[tokens.starts[words] + 1] <= 32)
     if top is not None:
@@ -46,8 +46,27 @@ def _weights(tokens: Tokens, words: Array, top: int | None) -> tuple[Array, int]
         for k in np.flatnonzero(weights == FORBIDDEN).tolist():
             hard[k] = Decimal(tokens.word(words[k])) >= Decimal(tokens.word(top))
     for wrong in words[~hard & ((weights < 0) | (weights == FORBIDDEN))][:1]:
-        raise tokens.expected("a weight (0 or more, below 2^62), or h", int(wrong))
+        most = f"2^62 / 10^{decimals}, as another has {decimals} decimals" if decimals else "2^62"
+        raise tokens.expected(f"a weight (0 or more, below {most}), or h", int(wrong))
+    if tokens.lost_digits:
+        longest = max(words.tolist(), key=lambda word: len(tokens.word(word).partition(".")[2].rstrip("0")))
+        raise tokens.expected("a weight with at most 17 decimals", longest)
     return np.where(hard, FORBIDDEN, weights), decimals
+
+
+def _require_a_line_each(tokens: Tokens, starts: Array, weighted: bool) -> None:
+    """Where no count of clauses confirms the reading, a stray or missing 0 would change it in silence."""
+    first, last = tokens.lines(starts[:-1]), tokens.lines(starts[1:] - 1)
+    ends_early, runs_on = np.append(last[:-1] == first[1:], False)[: len(last)], first != last
+    if not weighted:  # DIMACS lets clauses share and span lines
+        is_empty = np.diff(starts) == 1
+        ends_early, runs_on = ends_early & (is_empty | np.roll(is_empty, -1)), runs_on & False
+    for clause in np.flatnonzero(ends_early | runs_on)[:1]:
+        if runs_on[clause]:
+            raise tokens.error("this clause does not end in 0", int(starts[clause]))
+        raise tokens.error(
+            "a 0 ends a clause, so variables count from 1, one clause to a line", starts[clause]
+        )
 
 
 def _clause_tables(start: Array, literals: Array, weights: Array) -> Tables:
@@ -65,7 +84,7 @@ def _clause_tables(start: Array, literals: Array, weights: Array) -> Tables:
 
 
 def read(source: Source, options: ReadOptions) -> Document:
-    tokens = Tokens(source, _COMMENT.sub(b"", source.data.removeprefix(b"\xef\xbb\xbf")))
+    tokens = Tokens(source, _COMMENT.sub(b"", plain_bytes(source)))
     if not source.data.strip():
         raise source.error("the file is empty")
     weighted, variables, announced, top = source.suffix != ".cnf", None, None, None
@@ -83,6 +102,8 @@ def read(source: Source, options: ReadOptions) -> Document:
     most = MOST_VARIABLES if variables is None else variables
     if (count := _find_clauses(numbers, tokens.at, int(weighted), most, starts)) < 0:
         raise tokens.expected(f"a literal of variable 1 to {most:,}, or 0", -count - 1)
+    if announced != count:
+        _require_a_line_each(tokens, starts[: count + 1], weighted)
     if announced not in (None, count):
         raise tokens.error(f"the p line announces {announced} clauses, but there are {count}", 0)
     lengths = np.diff(starts[: count + 1]) - 1 - weighted

@@ -1,5 +1,6 @@
 """toulbar2's .wcsp format."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from unknot.core.costs import FORBIDDEN
 from unknot.core.jit import helper, kernel
 from unknot.core.state import State
 from unknot.formats.costs.keywords import Parameters, add_keyword_function
-from unknot.formats.costs.tokens import Tokens
+from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
 from unknot.weighted.model import MOST_VALUES, MOST_VARIABLES, CostNetwork
@@ -145,6 +146,7 @@ class _Parameters(Parameters):
     def __init__(self, model: CostNetwork, tokens: Tokens, bound: int) -> None:
         super().__init__(model)
         self.tokens, self.bound = tokens, bound
+        self.first_word = 0  # of the present function
 
     def word(self, tag: str) -> str:
         return self.tokens.take(f"a parameter ({tag})")
@@ -164,23 +166,30 @@ class _Parameters(Parameters):
 
     def has_more(self) -> bool:
         """Here alone, toulbar2 lets a line end mean something."""
+        return self.tokens.rest_of_line() > 0
+
+    def has_knapsack_state(self) -> bool:
+        """It ends the function's own line. In a file without such lines, the next function follows."""
         tokens = self.tokens
-        return (
-            tokens.at < len(tokens)
-            and b"\n" not in tokens.data[tokens.starts[tokens.at - 1] : tokens.starts[tokens.at]]
-        )
+        if not (count := tokens.rest_of_line()) or not tokens.starts_line(self.first_word):
+            return False
+        return count % 3 == 0 and tokens.word(tokens.at) == str(count // 3 - 1)
 
 
 def read(source: Source, options: ReadOptions) -> Document:
-    tokens = Tokens(source, source.data)
-    name = tokens.take("the problem's name")
+    data = plain_bytes(source)
+    # The name may hold brackets, which would otherwise be words of their own.
+    first_word = re.match(rb"\s*(\S*)", data)
+    name = first_word[1] if first_word else b""
+    tokens = Tokens(source, data.replace(name, b"name", 1) if b"[" in name or b"]" in name else data)
+    tokens.take("the problem's name")
     count = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
     tokens.integer("the largest domain size")
     functions, bound = (
         tokens.integer("the number of functions"),
         tokens.integer("the upper bound", 0, FORBIDDEN + 1),
     )
-    model = CostNetwork(name, bound=int(tokens.word(tokens.at - 1)[:40]))
+    model = CostNetwork(name.decode(errors="replace"), bound=int(tokens.word(tokens.at - 1)[:40]))
     sizes = np.abs(
         tokens.integers(count, f"a domain size (at most {MOST_VALUES:,})", -MOST_VALUES, MOST_VALUES + 1)
     )
@@ -215,6 +224,7 @@ def read(source: Source, options: ReadOptions) -> Document:
         parameters.scope = reader.scope[
             reader.scope_start[reader.count] : reader.scope_start[reader.count + 1]
         ].tolist()
+        parameters.first_word = reader.at - len(parameters.scope) - 1
         with tokens.blame(tokens.at):
             add_keyword_function(tokens.take("a keyword"), parameters)
         reader.at = tokens.at

@@ -1,7 +1,6 @@
 """Writing a cost network as .wcsp or .cfn, and a solution as toulbar2 reads it."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
@@ -11,11 +10,10 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN, Units
 from unknot.core.errors import InputError
+from unknot.formats.costs.names import FIELD, accepted_names, originals
 from unknot.weighted.globals import AllDifferent, Global, Linear
 from unknot.weighted.model import CostNetwork
 from unknot.weighted.tables import DENSE, Table, Tables
-
-_NOT_IN_NAMES = re.compile(r'^(?=[-+.0-9]|$)|[\s\x00-\x1f/#\[\]{}:,"\\]')
 
 
 class _Cost(int):
@@ -26,15 +24,14 @@ def solution_file(values: Sequence[int]) -> bytes:
     return (" ".join(map(str, values)) + "\n").encode()
 
 
-def _names(given: Sequence[object]) -> list[str]:
-    """Distinct names that toulbar2 accepts."""
-    taken: dict[str, None] = {}
-    for index, name in enumerate(given):
-        name = _NOT_IN_NAMES.sub("_", str(name))
-        while name in taken:
-            name += f"_{index}"
-        taken[name] = None
-    return list(taken)
+def _packed(model: CostNetwork) -> tuple[Tables, Units, int | None, list[Global]]:
+    packed = model.packed(shifts=False)
+    if packed.rounding and packed.rounding.is_cramped:
+        raise InputError(
+            f"beside its largest costs, a file would keep only {packed.units.decimals} decimals of the rest: "
+            "make the largest hard, or give the model a bound"
+        )
+    return packed.tables, packed.units, packed.bound, packed.globals
 
 
 def _keywords(constraint: Global) -> Iterator[tuple[list[int], str, dict[str, Any]]]:
@@ -113,7 +110,7 @@ def _rows(table: Table, shape: Sequence[int]) -> tuple[int, Array]:
 
 def write_wcsp(model: CostNetwork, rescale: bool = False) -> tuple[bytes, Units]:
     """The file, and how its costs read in the model's units. Names are not part of this format."""
-    tables, units, bound, constraints = model.packed()
+    tables, units, bound, constraints = _packed(model)
     bound = _strict_bound(tables, constraints) if bound is None else bound
     functions = range(len(tables.table))
     lifts = [-int(_finite(tables.table_of(function)).min(initial=0)) for function in functions]
@@ -147,7 +144,7 @@ def write_wcsp(model: CostNetwork, rescale: bool = False) -> tuple[bytes, Units]
     for scope, keyword, parameters in keywords:
         lines.append(" ".join([flat(scope), "-1", keyword, *map(flat, parameters.values())]))
     head = [
-        _names([model.name or "problem"])[0],
+        accepted_names([model.name or "problem"])[0],
         len(model.sizes),
         max(model.sizes, default=0),
         len(functions) + len(keywords),
@@ -156,12 +153,20 @@ def write_wcsp(model: CostNetwork, rescale: bool = False) -> tuple[bytes, Units]
     return "\n".join([flat(head, False), flat(model.sizes, False), *lines, ""]).encode(), units
 
 
+def _is_positions(domain: Sequence[object]) -> bool:
+    return domain == range(len(domain)) or all(type(v) is int and v == k for k, v in enumerate(domain))
+
+
 def write_cfn(model: CostNetwork) -> bytes:
     """Strict JSON, in the order that toulbar2 needs."""
-    tables, units, bound, constraints = model.packed()
+    tables, units, bound, constraints = _packed(model)
+    if units.decimals > 17:
+        raise InputError(
+            f".cfn holds at most 17 decimals, and these costs need {units.decimals}: scale them up"
+        )
 
     def amount(cost: int) -> str:
-        return '"inf"' if cost == FORBIDDEN else f"{Decimal(units.sign * cost).scaleb(-units.decimals):f}"
+        return '"inf"' if cost == FORBIDDEN else f"{Decimal(f'{units.sign * cost}e-{units.decimals}'):f}"
 
     def text(value: Any) -> str:
         if isinstance(value, dict):
@@ -175,7 +180,7 @@ def write_cfn(model: CostNetwork) -> bytes:
     keywords = [
         (given[count + k], *keyword) for k, one in enumerate(constraints) for keyword in _keywords(one)
     ]
-    names = _names(
+    names = accepted_names(
         [name or f"f{k}" for k, name in enumerate(given[:count] + [keyword[0] for keyword in keywords])]
     )
     bodies: list[dict[str, Any]] = []
@@ -198,11 +203,32 @@ def write_cfn(model: CostNetwork) -> bytes:
         {"scope": scope, "type": keyword, "params": parameters} for _, scope, keyword, parameters in keywords
     ]
     bound = _strict_bound(tables, constraints) if bound is None else min(bound, FORBIDDEN - 1)
-    problem = {"name": _names([model.name or "problem"])[0], "mustbe": "<>"[model.maximize] + amount(bound)}
-    domains = [len(domain) if domain == range(len(domain)) else _names(domain) for domain in model.domains]
+    problem = {
+        "name": accepted_names([model.name or "problem"])[0],
+        "mustbe": "<>"[model.maximize] + amount(bound),
+    }
+    variables = accepted_names(model.names)
+    domains = [len(domain) if _is_positions(domain) else accepted_names(domain) for domain in model.domains]
+    labels = given[:count] + [keyword[0] for keyword in keywords]
+    changed = {
+        "problem": originals([problem["name"]], [model.name or "problem"]),
+        "variables": originals(variables, model.names),
+        "values": {
+            variable: renamed
+            for variable, written, domain in zip(variables, domains, model.domains)
+            if isinstance(written, list) and (renamed := originals(written, domain))
+        },
+        "functions": originals(names, [label or name for label, name in zip(labels, names)]),
+    }
 
     def section(keys: Sequence[str], values: Sequence[Any]) -> str:
         return "{\n" + ",\n".join(f"  {text(key)}: {text(value)}" for key, value in zip(keys, values)) + "\n}"
 
-    variables, functions = section(_names(model.names), domains), section(names, bodies)
-    return f'{{"problem": {text(problem)},\n"variables": {variables},\n"functions": {functions}}}\n'.encode()
+    fields = {
+        "problem": text(problem),
+        "variables": section(variables, domains),
+        "functions": section(names, bodies),
+    }
+    if any(changed.values()):
+        fields[FIELD] = json.dumps({part: renamed for part, renamed in changed.items() if renamed})
+    return ("{" + ",\n".join(f'"{key}": {value}' for key, value in fields.items()) + "}\n").encode()
