@@ -21,7 +21,7 @@ def grow(oracle: Oracle, core: Core, maximal: bool) -> Task[Core]:
         if larger is not None:
             core = larger
         elif maximal:
-            stuck[levels.component[level]] = True
+            stuck[levels.component[oracle.stuck_with(core, level)]] = True
         else:
             break
     return core

@@ -44,6 +44,10 @@ class Oracle(ABC):
     def test(self, vector: Array) -> Task[Core | None]:
         """Return a core that the vector misses, or offer a solution within it to the incumbent."""
 
+    def stuck_with(self, core: Core, level: int) -> Array:
+        """If this level of a core cannot rise, then neither can the levels returned, itself among them."""
+        return np.array([level])
+
     def cheap_cores(self, vector: Array) -> Task[list[Core]]:
         """Cores that the vector misses, that take no search to find and need no growing."""
         yield from ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from unknot.core.arrays import Array, group_by
-from unknot.core.components import edge_blocks
+from unknot.core.components import component_roots, edge_blocks
 from unknot.qualitative.algebra import converse_of
 from unknot.qualitative.completion import all_pairs
 from unknot.qualitative.problem import Problem, Refinement
@@ -46,6 +46,19 @@ def standalone(problem: Problem, links: Array) -> Problem:
     """These links as a problem of their own. Without the patchwork property it covers all pairs."""
     part = problem.subset(links)
     return part.compact() if problem.calculus.decided_by_closure else part.with_pairs(*all_pairs(part.size))
+
+
+def series(problem: Problem) -> Array:
+    """For each link, the first link of its path through nodes that have no third link.
+
+    Without one link of such a path the others dangle, and can always hold. So a minimal conflict
+    has all of them or none. Without the patchwork property that is not known, and each link stands alone.
+    """
+    if not problem.calculus.decided_by_closure:
+        return np.arange(len(problem))
+    start, ends = group_by(np.concatenate((problem.source, problem.target)), problem.size)
+    passing = start[:-1][np.diff(start) == 2]
+    return component_roots(len(problem), ends[passing] % len(problem), ends[passing + 1] % len(problem))
 
 
 def unsolved_blocks(problem: Problem, refinement: Refinement) -> Iterator[Array]:

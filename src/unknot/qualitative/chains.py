@@ -1,7 +1,7 @@
 """Following links from node to node."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,20 +42,29 @@ class Chain(NamedTuple):
 def chain(network: Network, conflict: Sequence[int]) -> Chain:
     """The rest of a conflict, in the order that leads from its first link's source to its target."""
     first, *others = conflict
-    touching: dict[int, list[Step]] = {}
-    for link in reversed(others):
-        touching.setdefault(network.sources[link], []).append(Step(link, False))
-        touching.setdefault(network.targets[link], []).append(Step(link, True))
-    calculus, left, steps = network.calculus, dict.fromkeys(others), []
-    node, implied, is_path = network.sources[first], 1 << calculus.identity, True
-    while left:
-        step = next((step for step in touching.get(node, ()) if step.link in left), None)
-        if step is None:
-            step, is_path = Step(next(iter(left)), False), False
-        del left[step.link]
-        steps.append(step)
-        relation = network.relations[step.link]
-        implied = composer(calculus)(implied, calculus.converse(relation) if step.backwards else relation)
-        node = (network.sources if step.backwards else network.targets)[step.link]
+    calculus, sources, targets = network.calculus, network.sources, network.targets
+    compose, converse = composer(calculus), cache(calculus.converse)
+    # Link k has the ends 2k and 2k + 1, and those at one node form a stack: a list for each would be slow.
+    top: dict[int, int] = {}
+    below: list[int] = []
+    for end, node in enumerate(ends[link] for link in others for ends in (sources, targets)):
+        below.append(top.get(node, -1))
+        top[node] = end
+    is_used, steps = [False] * len(others), []
+    unused = (k for k in range(len(others)) if not is_used[k])
+    node, implied, is_path = sources[first], 1 << calculus.identity, True
+    for _ in others:
+        end = top.get(node, -1)
+        while end >= 0 and is_used[end // 2]:
+            end = below[end]
+        top[node] = end
+        if end < 0:
+            end, is_path = 2 * next(unused), False
+        link, is_used[end // 2] = others[end // 2], True
+        backwards = end % 2 == 1 and sources[link] != node
+        steps.append(Step(link, backwards))
+        relation = network.relations[link]
+        implied = compose(implied, converse(relation) if backwards else relation)
+        node = sources[link] if backwards else targets[link]
     is_proof = is_path and node == network.targets[first] and not implied & network.relations[first]
     return Chain(steps, implied if is_proof else None)

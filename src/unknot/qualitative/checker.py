@@ -8,7 +8,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative.completion import Completion, complete
-from unknot.qualitative.order import PointOrder, relations_in, timeline_of
+from unknot.qualitative.order import Cycle, PointOrder, relations_in, timeline_of
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.solver import Solver
 
@@ -32,7 +32,7 @@ class Checker:
         self._solver: Solver | None = None
 
     @cached_property
-    def _order(self) -> PointOrder:
+    def order(self) -> PointOrder:
         return PointOrder(self.problem)
 
     def new_solver(self, may_drop: bool = False) -> Task[Solver]:
@@ -55,17 +55,20 @@ class Checker:
             else refinement
         )
 
-    def cycles(self, weight: Array, most: int | None = None) -> Task[list[Array]]:
+    def paid_cycles(self, weight: Array, most: int | None = None) -> Task[list[Cycle]]:
         """Conflicts that the order of end points shows, among the links of positive weight."""
         if not self.on_a_line:
             return []
-        hard = self.problem.hard
-        cycles = yield from self._order.cycles(np.where(hard, 2**62, weight), most)
-        return [cycle[~hard[cycle]] for cycle in cycles] if hard.any() else cycles
+        return (yield from self.order.cycles(np.where(self.problem.hard, 2**62, weight), most))
+
+    def cycles(self, weight: Array, most: int | None = None) -> Task[list[Array]]:
+        """The soft links of each of `paid_cycles`."""
+        hard, cycles = self.problem.hard, (yield from self.paid_cycles(weight, most))
+        return [links[~hard[links]] for links, _ in cycles] if hard.any() else [links for links, _ in cycles]
 
     def without_cycles(self) -> Refinement:
         """After `cycles`: a timeline's relations, which follow the links that have weight left."""
-        timeline = self._order.timeline(self._order.unspent())
+        timeline = self.order.timeline(self.order.unspent())
         assert timeline is not None
         return relations_in(self.problem, timeline)
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Task, counted
-from unknot.qualitative.blocks import constraining, hopeless, standalone, unsolved_blocks
+from unknot.qualitative.blocks import constraining, hopeless, series, standalone, unsolved_blocks
 from unknot.qualitative.checker import Checker
 from unknot.qualitative.conflicts import disjoint_conflicts
 from unknot.qualitative.order import PointOrder, relations_in
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.witness import Witness, witness
 
-# Cutting a conflict down takes about one verdict for each of its links. Unless conflicts are asked
+# Cutting a conflict down takes about one verdict for each path in it. Unless conflicts are asked
 # for, that is skipped where it would take more work than this.
 _CHEAP = 400_000_000
 
@@ -40,6 +40,12 @@ class Checking:
         count = sum(len(found) for _, found in self._found) if self.most_conflicts else 0
         return self.consistent is False and self.most_conflicts is not None and count >= self.most_conflicts
 
+    def _is_cheap(self, work_of_a_verdict: int) -> bool:
+        if len(self._raw) < 30:
+            return True
+        paths = len(np.unique(series(self.problem.subset(np.array(self._raw)))))
+        return paths == 1 or work_of_a_verdict * paths < _CHEAP
+
     def run(self) -> Task[None]:
         problem = self.problem
         if len(lost := np.flatnonzero(hopeless(problem))):
@@ -57,8 +63,7 @@ class Checking:
             verdict, spent = yield from counted(deciding)
             if verdict.refinement is None:
                 self.consistent, self._raw = False, useful[links[verdict.conflict]].tolist()
-                is_cheap = len(self._raw) < 30 or spent * len(self._raw) < _CHEAP
-                if self.most_conflicts or (self.most_conflicts is None and is_cheap):
+                if self.most_conflicts or (self.most_conflicts is None and self._is_cheap(spent)):
                     self._found.append((useful[links], []))
                     yield from disjoint_conflicts(
                         checker, verdict.conflict, self._found[-1][1], self.most_conflicts

@@ -6,9 +6,12 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
-from unknot.qualitative.blocks import standalone
+from unknot.qualitative.blocks import series, standalone
 from unknot.qualitative.checker import Checker
 from unknot.qualitative.problem import Problem
+
+# A conflict of more links than this is worth cutting into paths, so that one test settles a whole path.
+LONG = 16
 
 
 def all_soft(problem: Problem) -> Problem:
@@ -20,18 +23,24 @@ def shrink(problem: Problem, conflict: list[int]) -> Task[None]:
     if len(conflict) <= 2:  # a link that fails alone never gets here
         return
     links = np.array(conflict)
-    checker = Checker(standalone(all_soft(problem.subset(links).compact()), np.arange(len(links))))
-    active = np.arange(len(checker.problem)) < len(links)
+    part = all_soft(problem.subset(links).compact())
+    path = series(part)
+    if not path.any():  # one path or ring
+        return
+    checker = Checker(standalone(part, np.arange(len(links))))
+    active, needed = np.arange(len(checker.problem)) < len(links), np.zeros(len(links), bool)
     for link in range(len(links)):
-        if active[link]:
+        if active[link] and not needed[path[link]]:
             active[link] = False
             verdict = yield from checker.test(active)
             if verdict.refinement is None:
                 active[:] = False
                 active[verdict.conflict] = True
                 conflict[:] = links[verdict.conflict].tolist()
+                if len(conflict) > LONG:
+                    path[verdict.conflict] = verdict.conflict[series(part.subset(verdict.conflict))]
             else:
-                active[link] = True
+                active[link] = needed[path[link]] = True
 
 
 def disjoint_conflicts(

@@ -6,7 +6,9 @@ from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.ihs.oracle import Core, Levels, Oracle
+from unknot.qualitative.blocks import series
 from unknot.qualitative.checker import Checker
+from unknot.qualitative.conflicts import LONG
 from unknot.qualitative.problem import Refinement
 
 
@@ -24,6 +26,13 @@ class LinkOracle(Oracle):
 
     def _core(self, links: Array) -> Core:
         return 2 * np.searchsorted(self._links, links) + 1
+
+    def stuck_with(self, core: Core, level: int) -> Array:
+        if len(core) <= LONG:
+            return super().stuck_with(core, level)
+        links = np.concatenate((self._links[core // 2], np.flatnonzero(self._problem.hard)))
+        path = series(self._problem.subset(links))[: len(core)]
+        return np.asarray(core[path == path[core == level]])
 
     def cheap_cores(self, vector: Array) -> Task[list[Core]]:
         cycles = yield from self._checker.cycles(self._active(vector) * self._problem.weight)

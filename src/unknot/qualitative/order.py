@@ -7,18 +7,28 @@ it satisfies every convex link. Both take time linear in the links, and need no 
 
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
-from unknot.core.jit import helper, kernel
+from unknot.core.jit import helper, inline, kernel, signed
 from unknot.core.state import State
 from unknot.qualitative.calculus import Calculus
 from unknot.qualitative.problem import Problem, Refinement
 
 # int64[node, point]: start and end, or the one coordinate of a point.
 Timeline = Array
+
+_ENDED, _PAUSED, _FRUITLESS = range(3)
+# The rows of the scratch that the depth-first search uses.
+_VISIT, _LOW, _NEXT_ARC, _STACK, _CALLER, _ENTRY, _STRICT_ABOVE = range(7)
+
+
+class Cycle(NamedTuple):
+    links: Array
+    paid: int  # the weight that it took from each of them
 
 
 @lru_cache(maxsize=4)
@@ -43,59 +53,103 @@ class _Order(State):
     start: Array
     earlier: Array  # [arc]
     link: Array  # [arc]; the number of links stands for start < end
+    strict: Array  # [arc]
     into_start: Array  # the strict arcs that end at each point
     into: Array
     later: Array  # [arc]
     left: Array  # [link + 1] a link counts while this is positive
+    may_go: Array  # [link + 1] whether the greedy search may drop it
     rank: Array  # [point] its strongly connected component; earlier ones have lower numbers
-    scratch: Array  # [4, point]
+    ranks: int = 0
+    depth_first: Array  # [7, point] scratch
+    visits: int = 0
+    breadth_first: Array  # [5, point] scratch
     stamp: int = 0
     cursor: int = 0
     cycle_start: Array
     cycle_links: Array
+    paid: Array  # [cycle]
     cycles: int = 0
+    fruitless: int = 0  # the work since the last cycle was found
     work: int = 0
 
 
-@kernel
-def _rank_points(order: _Order) -> bool:
-    """Tarjan's strongly connected components. Return whether no strict arc lies within one."""
-    rank, visit, low, cursor, stack = (
-        order.rank,
-        order.scratch[0],
-        order.scratch[1],
-        order.scratch[2],
-        order.scratch[3],
-    )
-    caller = order.scratch[4]
-    for point in range(len(rank)):
-        rank[point], visit[point], cursor[point] = -1, 0, order.start[point]
-    count = visits = height = 0
-    for root in range(len(rank)):
-        point, caller[root] = (-1 if visit[root] else root), -1
-        while point >= 0:
-            if visit[point] == 0:
-                visits += 1
-                visit[point] = low[point] = visits
-                stack[height] = point
-                height += 1
-            arc = cursor[point]
-            if arc < order.start[point + 1]:
-                other = order.earlier[arc]
-                if order.left[order.link[arc]] > 0 and rank[other] < 0:
-                    if visit[other] == 0:
-                        caller[other], point = point, other
-                        continue
-                    low[point] = min(low[point], low[other])
-                cursor[point] += 1
-                continue
+@inline
+def _drop_way_to(order: _Order, point: int) -> int:
+    """Drop the last link that may go on the search's path to a point. Return the point it led to, or -1."""
+    caller = order.depth_first[_CALLER]
+    while caller[point] >= 0:
+        order.work += 5
+        link = order.depth_first[_ENTRY, point]
+        if order.may_go[link]:
+            order.left[link] = 0
+            return point
+        point = caller[point]
+    return -1
+
+
+@helper
+def _rank_from(order: _Order, root: int, greedy_until: int) -> bool:
+    """Tarjan's strongly connected components, among the points of the root's rank. They get new ranks.
+
+    If `greedy_until` is positive, drop a link wherever a strict cycle closes. Return False if none is
+    found that may go, or once the work passes that limit.
+    """
+    rank, rows, group, since = order.rank, order.depth_first, order.rank[root], order.visits
+    visit, low, next_arc, stack = rows[_VISIT], rows[_LOW], rows[_NEXT_ARC], rows[_STACK]
+    caller, strict_above = rows[_CALLER], rows[_STRICT_ABOVE]
+    point, height, caller[root], strict_above[root] = root, 0, -1, 0
+    while point >= 0:
+        if visit[point] <= since:
+            order.visits += 1
+            order.work += 15 + 8 * (order.start[point + 1] - order.start[point])
+            visit[point] = low[point] = order.visits
+            next_arc[point], stack[height] = order.start[point], point
+            height += 1
+        arc = next_arc[point]
+        if arc == order.start[point + 1]:
             if low[point] == visit[point]:
-                while rank[point] < 0:
+                while rank[point] == group:
                     height -= 1
-                    rank[stack[height]] = count
-                count += 1
+                    rank[stack[height]] = order.ranks
+                order.ranks += 1
             point = caller[point]
-    order.work += 8 * len(order.link) + 15 * len(rank)
+            continue
+        other, link = order.earlier[arc], order.link[arc]
+        if order.left[link] > 0 and rank[other] == group:
+            strict = strict_above[point] + order.strict[arc]
+            if visit[other] <= since:
+                caller[other], strict_above[other], rows[_ENTRY, other] = point, strict, link
+                point = other
+                continue
+            if greedy_until <= 0 or strict == strict_above[other]:
+                low[point] = min(low[point], low[other])
+            elif order.may_go[link]:
+                order.left[link] = 0
+            else:
+                # This arc must stay, so an earlier one goes, and what was reached through it is forgotten.
+                lost = _drop_way_to(order, point)
+                if order.work > greedy_until or (lost < 0 and _drop_way_to(order, other) < 0):
+                    return False
+                point, lost = (root, root) if lost < 0 else (caller[lost], lost)
+                while visit[lost] > since:
+                    height -= 1
+                    visit[stack[height]] = 0
+                continue
+        next_arc[point] += 1
+    return True
+
+
+@kernel
+def _rank_points(order: _Order, greedy_until: int) -> bool:
+    """Return whether no strict arc lies within a strongly connected component."""
+    rank = order.rank
+    order.ranks = 0
+    for point in range(len(rank)):
+        rank[point] = -1
+    for root in range(len(rank)):
+        if rank[root] < 0 and not _rank_from(order, root, greedy_until):
+            return False
     for arc in order.into:
         if order.left[order.link[arc]] > 0 and rank[order.earlier[arc]] == rank[order.later[arc]]:
             return False
@@ -105,10 +159,9 @@ def _rank_points(order: _Order) -> bool:
 @helper
 def _shortest_cycle(order: _Order, origin: int, most_links: int) -> int:
     """Search breadth first for the other end of a strict arc into `origin`. Return that arc or -1."""
-    reached, closes, closing, entry, queue = (
-        order.scratch[0], order.scratch[1], order.scratch[2], order.scratch[3], order.scratch[4]
-    )  # fmt: skip
-    order.stamp -= 1  # ranking leaves only positive numbers in the scratch
+    rows = order.breadth_first
+    reached, closes, closing, entry, queue = rows[0], rows[1], rows[2], rows[3], rows[4]
+    order.stamp += 1
     stamp, group, wanted = order.stamp, order.rank[origin], False
     for at in range(order.into_start[origin], order.into_start[origin + 1]):
         arc = order.into[at]
@@ -131,21 +184,26 @@ def _shortest_cycle(order: _Order, origin: int, most_links: int) -> int:
                     if closes[other] == stamp:
                         return int(closing[other])
         if head == tail:
+            # Spent links have split this component. Rank it again, or each of its points would search it.
+            _rank_from(order, origin, signed(0))
             break
     return -1
 
 
 @kernel
-def _collect_cycles(order: _Order, most_links: int, budget: int) -> bool:
-    """Record cycles, and take each one's lightest weight from its links. Return whether the pass ended."""
+def _collect_cycles(order: _Order, most_links: int, patience: int, budget: int) -> int:
+    """Record cycles, and take each one's lightest weight from its links."""
     intrinsic = len(order.left) - 1
     while order.cursor < len(order.rank):
         if order.work > budget or order.cycle_start[order.cycles] + len(order.rank) > len(order.cycle_links):
-            return False
-        origin = order.cursor
+            return _PAUSED
+        if order.fruitless > patience:
+            return _FRUITLESS
+        origin, before = order.cursor, order.work
         arc = _shortest_cycle(order, origin, most_links)
         if arc < 0:
             order.cursor += 1
+            order.fruitless += order.work - before
             continue
         first = size = order.cycle_start[order.cycles]
         lightest = order.left[intrinsic]
@@ -158,12 +216,13 @@ def _collect_cycles(order: _Order, most_links: int, budget: int) -> bool:
                 size += 1
             if order.later[arc] == origin:
                 break
-            arc = order.scratch[3, order.later[arc]]
+            arc = order.breadth_first[3, order.later[arc]]
         for at in range(first, size):
             order.left[order.cycle_links[at]] -= lightest
+        order.paid[order.cycles], order.fruitless = lightest, 0
         order.cycles += 1
         order.cycle_start[order.cycles] = size
-    return True
+    return _ENDED
 
 
 class PointOrder:
@@ -186,40 +245,60 @@ class PointOrder:
             earlier=earlier,
             later=later[arcs],
             link=np.concatenate((link, np.full(len(own), len(problem))))[arcs],
+            strict=strict,
             into_start=into_start,
             into=np.flatnonzero(strict)[into],
             left=np.full(len(problem) + 1, 2**62),
+            may_go=np.zeros(len(problem) + 1, np.bool_),
             rank=zeros(problem.size * points),
-            scratch=zeros((5, problem.size * points)),
+            depth_first=zeros((7, problem.size * points)),
+            breadth_first=zeros((5, problem.size * points)),
             cycle_start=zeros(len(problem) + 2),
             cycle_links=np.empty(4 * len(problem) + 2 * problem.size * points, np.int64),
+            paid=zeros(len(problem) + 1),
         )
+        self._ranking_work = 8 * len(earlier) + 15 * problem.size * points
 
     def _spent(self) -> int:
         work, self._order.work = self._order.work, 0
         return work + 5000
 
+    def _timeline(self, active: Array | bool, greedy_until: int) -> Timeline | None:
+        order = self._order
+        order.left[:-1] = active
+        return order.rank.reshape(-1, self._points).copy() if _rank_points(order, greedy_until) else None
+
     def timeline(self, active: Array | bool = True) -> Timeline | None:
         """A timeline that follows the order of the active links, if they have no cycle."""
-        self._order.left[:-1] = active
-        return self._order.rank.reshape(-1, self._points).copy() if _rank_points(self._order) else None
+        return self._timeline(active, 0)
 
-    def cycles(self, weight: Array, most: int | None = None) -> Task[list[Array]]:
+    def greedy_timeline(self, may_go: Array) -> Timeline | None:
+        """Follow all links in linear time, but drop one that may go wherever a cycle closes. It can fail."""
+        self._order.may_go[:-1] = may_go
+        return self._timeline(True, self._order.work + 8 * self._ranking_work + SLICE)
+
+    def cycles(self, weight: Array, most: int | None = None) -> Task[list[Cycle]]:
         """Conflicts among the links of positive weight, short ones first, until the weight left has none.
 
         Each takes its lightest weight from all its links, so with equal weights they are disjoint.
         """
-        order, found, most_links = self._order, list[Array](), 3
+        order, found, most_links = self._order, list[Cycle](), 3
         order.left[:-1] = weight
-        while (most is None or len(found) < most) and not _rank_points(order):
-            order.cursor, ended = 0, False
-            while not ended and (most is None or len(found) < most):
+        patience, ranked_at = 2 * self._ranking_work + 2 * SLICE, -1
+        while most is None or len(found) < most:
+            if len(found) > ranked_at and _rank_points(order, 0):
+                break
+            order.cursor, order.fruitless, status, ranked_at = 0, 0, _PAUSED, len(found)
+            while status == _PAUSED and (most is None or len(found) < most):
                 order.cycles = 0
-                ended = _collect_cycles(order, most_links, SLICE)
+                status = _collect_cycles(order, most_links, patience, SLICE)
                 start = order.cycle_start[: order.cycles + 1].tolist()
-                found += [np.unique(order.cycle_links[a:b]) for a, b in pairwise(start)]
+                for (first, last), paid in zip(pairwise(start), order.paid[: order.cycles].tolist()):
+                    found.append(Cycle(np.unique(order.cycle_links[first:last]), paid))
                 yield self._spent() + 3000 * order.cycles
-            most_links += 1 + most_links // 3
+            # Searching from every point for every length would be quadratic where all cycles are long.
+            most_links = 8 * most_links if status == _FRUITLESS else most_links + 1 + most_links // 3
+            most_links = min(most_links, len(order.rank) + 1)
         yield self._spent()
         return found
 

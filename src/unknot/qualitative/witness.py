@@ -43,11 +43,13 @@ def witness(problem: Problem, solved: Problem, refinement: Refinement) -> Witnes
         return Witness(relations_in(problem, timeline), timeline, None)
     proper = np.flatnonzero(problem.source != problem.target)
     graph = finish(complete(problem.subset(proper)))
-    given = replace(solved, label=refinement).with_pairs(problem.source[proper], problem.target[proper])
-    whole = given.with_pairs(*graph.pairs())
+    given = replace(solved, label=refinement).with_pairs(*graph.pairs())
+    whole = given.with_pairs(problem.source[proper], problem.target[proper])
     solver = Solver(whole, graph)
+    # The last links are decided first, so those that the refinement leaves open hold where they can.
+    solver.prefer(np.concatenate((given.label, problem.label[proper])))
     holds = finish(solver.require(np.arange(len(whole)))) and finish(solver.solve_atomic())
     assert holds, "a refinement has a solution"
     bases, relations = solver.link_domains(), problem.identity()
-    relations[proper] = bases[len(solved) : len(given)]
-    return Witness(relations, None, replace(whole, label=bases).subset(np.arange(len(given), len(whole))))
+    relations[proper] = bases[len(given) :]
+    return Witness(relations, None, replace(whole, label=bases).subset(np.arange(len(solved), len(given))))

@@ -6,7 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from unknot.core.clock import OutOfTimeError, Task
+from unknot.qualitative.checker import Checker
 from unknot.qualitative.completion import TooDenseError
+from unknot.qualitative.conflicts import LONG, all_soft
 from unknot.qualitative.explaining.budget import Budget
 from unknot.qualitative.explaining.optima import mark
 from unknot.qualitative.explaining.parts import Part
@@ -14,6 +16,7 @@ from unknot.qualitative.explaining.shortest import Neighbours, Reason
 from unknot.qualitative.results import Mark
 
 _Job = tuple[Neighbours, Reason]
+_Reasons = dict[int, tuple[list[int], bool]]
 
 
 def _in_turn(step: Callable[[Neighbours, Reason], Task[None]], jobs: list[_Job], budget: Budget) -> None:
@@ -25,19 +28,35 @@ def _in_turn(step: Callable[[Neighbours, Reason], Task[None]], jobs: list[_Job],
             budget.portion(min(1, 4 / (len(jobs) - done + 1) + 0.01)).attempt(step(*job))
 
 
-def reasons(parts: list[Part], budget: Budget) -> dict[int, tuple[list[int], bool]]:
+def _is_long_ring(part: Part) -> bool:
+    """A block with as many links as nodes is a ring, and has no conflict but the whole."""
+    return part.problem.calculus.decided_by_closure and LONG < len(part.links) == part.problem.size
+
+
+def _ring_conflict(part: Part, found: _Reasons) -> Task[None]:
+    if part.dropped.sum() == 1:
+        verdict = yield from Checker(all_soft(part.problem)).test(np.ones(len(part.links), bool))
+        if verdict.refinement is None:
+            link = int(part.links[part.dropped][0])
+            found[link] = ([link, *part.links[~part.dropped].tolist()], True)
+
+
+def reasons(parts: list[Part], budget: Budget) -> _Reasons:
     """For each dropped link that the budget allows: a conflict, and whether none is shorter."""
     jobs: list[_Job] = []
     owners: list[Part] = []
+    in_rings: _Reasons = {}
     for part in parts:
-        if not budget.is_spent:
+        if _is_long_ring(part):
+            budget.attempt(_ring_conflict(part, in_rings))
+        elif not budget.is_spent:
             kept = Neighbours(part.problem, np.flatnonzero(~part.dropped))
             jobs += [(kept, Reason(link)) for link in np.flatnonzero(part.dropped).tolist()]
             owners += [part] * (len(jobs) - len(owners))
     _in_turn(Neighbours.find_cycle, jobs, budget.portion(0.7))
     _in_turn(Neighbours.find_any, [job for job in jobs if not job[1].conflict], budget)
     _in_turn(Neighbours.prove, [job for job in jobs if job[1].conflict], budget)
-    return {
+    return in_rings | {
         int(part.links[reason.link]): (part.links[reason.conflict].tolist(), reason.shortest)
         for part, (_, reason) in zip(owners, jobs)
         if reason.conflict

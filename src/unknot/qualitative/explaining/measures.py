@@ -1,23 +1,28 @@
 """The minimal conflicts of a network, from which its inconsistency is measured."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from unknot.core.clock import Task
-from unknot.qualitative.blocks import standalone
+from unknot.qualitative.blocks import series, standalone
 from unknot.qualitative.checker import Checker
 from unknot.qualitative.conflicts import all_soft, shrink
 from unknot.qualitative.explaining.shortest import Neighbours, Reason
 from unknot.qualitative.problem import Problem
 
 Conflicts = dict[frozenset[int], None]  # a set that keeps its order
+_Links = frozenset[int]
 
 
 def short_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
     """One for each link that has one, so that a small budget still finds a fair sample."""
-    links = np.arange(len(problem))
-    neighbours, covered = Neighbours(problem, links), set[int]()
+    path = series(problem)
+    path_length = np.bincount(path)[path]
+    # A cycle has all the links of a path or none, so a long path is in no short cycle.
+    neighbours, covered = Neighbours(problem, np.flatnonzero(path_length <= 5)), set[int]()
     for most_links in (3, 5):
-        for reason in map(Reason, links.tolist()):
+        for reason in map(Reason, np.flatnonzero(path_length <= most_links).tolist()):
             if reason.link not in covered:
                 yield from neighbours.find_cycle(reason, most_links)
             if reason.conflict:
@@ -30,15 +35,24 @@ def short_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
                 covered.update(reason.conflict)
 
 
+def _branches(without: _Links, within: _Links, choices: list[int]) -> Iterator[tuple[_Links, _Links]]:
+    for count in reversed(range(len(choices))):
+        yield without | {choices[count]}, within.union(choices[:count])
+
+
 def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
     """Reiter's tree: any other minimal conflict lacks one of this one's links, and has those before it."""
     checker = Checker(standalone(all_soft(problem), np.arange(len(problem))))
-    pending = [(frozenset[int](), frozenset[int]())]
+    path = series(problem).tolist()  # the first link of a path stands for all of it
+    pending: list[Iterator[tuple[_Links, _Links]]] = [iter([(_Links(), _Links())])]
     while pending:
-        without, within = pending.pop()
+        if (branch := next(pending[-1], None)) is None:
+            pending.pop()
+            continue
+        without, within = branch
         known = (conflict for conflict in found if without.isdisjoint(conflict))
         conflict = min(known, key=lambda conflict: len(conflict - within), default=None)
-        yield 10_000 + 300 * len(found)
+        yield 10_000 + 300 * len(found) + 50 * len(within)
         if conflict is None:
             active = np.ones(len(checker.problem), bool)
             active[list(without)] = False
@@ -47,6 +61,4 @@ def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
             yield from shrink(problem, links := verdict.conflict.tolist())
             yield 300_000
             found[conflict := frozenset(links)] = None
-        for link in sorted(conflict - within):
-            pending.append((without | {link}, within))
-            within |= {link}
+        pending.append(_branches(without, within, sorted({path[link] for link in conflict} - within)))

@@ -21,6 +21,7 @@ from unknot.qualitative.conflicts import all_soft, shrink
 from unknot.qualitative.problem import Problem
 
 _STEP = 1_000  # the work of looking at one link from Python
+_BATCH = 50 * _STEP  # along a thin path, a look at the clock for each link would take most of the time
 
 # The links of a path, last first: (link, the rest).
 _Path = tuple[int, "_Path"] | None
@@ -75,18 +76,20 @@ class Neighbours:
     def find_cycle(self, reason: Reason, most_links: int | None = None) -> Task[None]:
         (source, target), label = self._ends[reason.link], self._labels[reason.link]
         calculus, compose, around = self._problem.calculus, self._compose, self._around
-        universal, length = calculus.universal, 2
+        universal, length, work = calculus.universal, 2, 0
         layer: list[tuple[int, int, _Path]] = [(source, 1 << calculus.identity, None)]
         seen = {source: [1 << calculus.identity]}
         while layer:
-            yield _STEP * len(layer)
+            work += _STEP * len(layer)
             for node, relation, path in layer:
                 for last, link in around[node].get(target, {}).items():
                     if not compose(relation, last) & label:
                         reason.conflict = list(dict.fromkeys([reason.link, *_unwound((link, path))]))
                         reason.cycles_searched = True
+                        yield work
                         return
             if length == most_links:
+                yield work
                 return
             previous, layer, length = layer, [], length + 1
             for node, relation, path in previous:
@@ -97,15 +100,28 @@ class Neighbours:
                         if reached != universal and other != target and all(old & ~reached for old in known):
                             known.append(reached)
                             layer.append((other, reached, (link, path)))
-                yield 2 * _STEP * (1 + len(around[node]))
+                work += 2 * _STEP * (1 + len(around[node]))
+                if work > _BATCH:
+                    yield work
+                    work = 0
         reason.cycles_searched = True
+        yield work
 
     def _distances(self, start: int, barred: int, most: int) -> Task[dict[int, int]]:
-        distance, layer = {start: 0}, [start]
+        distance, layer, work = {start: 0}, [start], 0
         for steps in range(1, most + 1):
-            yield _STEP + 100 * sum(len(self._around[node]) for node in layer)
-            layer = list({y for x in layer for y in self._around[x] if y not in distance and y != barred})
-            distance.update(dict.fromkeys(layer, steps))
+            previous, layer = layer, []
+            for x in previous:
+                work += 100 * len(self._around[x])
+                for y in self._around[x]:
+                    if y not in distance and y != barred:
+                        distance[y] = steps
+                        layer.append(y)
+            work += _STEP
+            if work > _BATCH:
+                yield work
+                work = 0
+        yield work
         return distance
 
     def _on_paths(self, link: int, most_links: int) -> Task[list[int]]:
@@ -113,12 +129,16 @@ class Neighbours:
         source, target = self._ends[link]
         near = yield from self._distances(source, target, most_links - 1)
         far = yield from self._distances(target, source, most_links - 1)
-        found: set[int] = set()
+        found, work = set[int](), 0
         for x, steps in near.items():
             for y in self._around[x].keys() & far.keys():
                 if steps + 1 + far[y] <= most_links:
                     found.update(self._around[x][y].values())
-            yield _STEP + 100 * len(self._around[x])
+            work += _STEP + 100 * len(self._around[x])
+            if work > _BATCH:
+                yield work
+                work = 0
+        yield work
         return sorted(found)
 
     def _all(self) -> list[int]:
