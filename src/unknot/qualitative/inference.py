@@ -8,8 +8,12 @@ from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative.blocks import constraining, hopeless
 from unknot.qualitative.completion import all_pairs, complete
+from unknot.qualitative.minimality import closure_is_minimal
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.solver import Solver
+
+# Searching for this many takes less time than finding out that there is no need to.
+_FEW_PAIRS = 20
 
 
 @dataclass
@@ -37,6 +41,9 @@ class Inference:
             return
         self.possible = solver.link_domains()[asked]
         if closure_only:
+            return
+        if len(self.source) > _FEW_PAIRS and closure_is_minimal(problem.calculus, solver.domains()):
+            self.consistent = True
             return
         self.consistent = yield from solver.solve_atomic()
         unseen = solver.link_domains() * 0
