@@ -1,5 +1,6 @@
 """`repair`, `check` and `infer`."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -22,6 +23,7 @@ from unknot.qualitative.polypus import Settings
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.repairing import Repairing
 from unknot.qualitative.results import CheckResult, InferResult, RepairResult
+from unknot.qualitative.weighing import Weighing, lightest_repair
 from unknot.verify.networks import verify_consistent, verify_repair
 
 # Explaining may overrun the time limit by this share of it.
@@ -87,24 +89,41 @@ def repair(
     network = keeping(network, keep)
 
     clock = Clock(time_limit)
-    weights, units = network.exact_weights()
-    problem = Problem.of(network, weights)
-    run = Repairing(problem, method, Options(seed, threads, settings, strategy))
-    history = History(units, problem.ceiling, on_progress)
-    clock.on_pause = lambda: history.note(clock.seconds, run.upper, run.lower)
-    run.run(clock)
-    witness = run.witness()
+    weighing = Weighing(network)
+    history = History(weighing.units, weighing.problem.ceiling, on_progress)
+
+    def note(run: Repairing) -> None:
+        if run.problem is weighing.problem:
+            history.units, history.ceiling = weighing.units, run.problem.ceiling
+            history.note(clock.seconds, run.upper, run.lower)
+
+    run, witness = lightest_repair(weighing, method, Options(seed, threads, settings, strategy), clock, note)
+    problem, units = run.problem, weighing.units
     cost = None if witness is None else problem.cost(witness.relations)
-    history.note(clock.seconds, problem.ceiling if cost is None else cost, run.lower)
+    run.upper = problem.ceiling if cost is None else cost
+    note(run)
+    status, (_, shown, bound), tolerance = (
+        status_of(cost, run.lower, problem.ceiling),
+        history.points[-1],
+        0.0,
+    )
+    if witness is not None and weighing.error:
+        shown = float(weighing.cost(witness.relations))
+        tolerance = 2 * weighing.error + math.ulp(shown) if shown else 0.0
+    if status == Status.OPTIMAL:
+        bound = shown
+    elif shown is not None and bound is not None and bound >= shown:
+        bound = math.nextafter(shown, 0)  # floats cannot show so small a gap
 
     result = RepairResult(
-        status=_hedged(status_of(cost, run.lower, problem.ceiling), network),
+        status=_hedged(status, network),
         seconds=clock.seconds,
         file=network.file,
         name=network.name,
         interrupted=clock.interrupted,
-        cost=history.points[-1].cost,
-        bound=history.points[-1].bound,
+        cost=shown,
+        bound=bound,
+        tolerance=tolerance,
         method=method,
         seed=seed,
         history=history.points,
@@ -119,7 +138,11 @@ def repair(
     afterwards.interrupted = clock.interrupted
     if witness is not None:
         explain(result, problem, witness, Budget.for_links(len(network), effort, afterwards), alternatives)
-        verify_repair(network, result.to_dict())
+        changes = [
+            {"id": one.id, "source": one.source, "target": one.target, "now": one.now}
+            for one in result.repairs
+        ]
+        verify_repair(network, {"cost": result.cost, "repairs": changes, "solution": result.solution})
     elif result.status == Status.INFEASIBLE:
         name_hard_conflict(result, problem, afterwards)
     result.interrupted = afterwards.interrupted
@@ -184,14 +207,16 @@ def infer(
     status = verdict(run.consistent if ended else None, network)
     planes, cost = None if run.consistent is False else run.possible, None
     if run.consistent is False and not closure:
-        weights, units = network.exact_weights()
-        tolerant = TolerantInference(Problem.of(network, weights), *asked)
+        weighing = Weighing(network)
+        if weighing.error:
+            lightest_repair(weighing, "auto", Options(), clock, lambda run: None)
+        tolerant = TolerantInference(weighing.problem, *asked)
         try:
             tolerant.run(clock)
         except OutOfTimeError:
             ended = False
         if tolerant.cost is not None:
-            planes, cost = tolerant.possible, units.show(tolerant.cost)
+            planes, cost = tolerant.possible, weighing.units.show(tolerant.cost)
     seconds, calculus, nodes = clock.seconds, network.calculus, network.nodes
     possible = [] if planes is None else from_planes(planes) or [1 << calculus.identity]
     names = {relation: calculus.names(relation) for relation in set(possible)}

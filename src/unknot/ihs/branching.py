@@ -325,7 +325,8 @@ def explore(search: Branching, budget: int) -> int:
             ):
                 _complete(search)
             if search.depth == 0:
-                search.lower = max(search.lower, min(search.upper, paid + math.ceil(bound)))
+                proven = paid + math.ceil(min(max(bound, 0.0), 2.0**62))  # a wild step may leave 64 bits
+                search.lower = max(search.lower, min(search.upper, proven))
             slack = (search.upper - 1 - paid) * (1 + 2.0**-50) - bound
             dead = search.open == 0 or slack < 0
             if not dead:

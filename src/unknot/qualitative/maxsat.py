@@ -98,7 +98,7 @@ def _structure(encoding: _Encoding, later: list[tuple[int, list[int]]]) -> Itera
 
 def maxsat(problem: Problem, best: Incumbent[Refinement]) -> Task[None]:
     with off_the_clock():
-        from pysat.examples.rc2 import RC2
+        from pysat.examples.rc2 import RC2, RC2Stratified
         from pysat.formula import WCNF
 
     calculus = problem.calculus
@@ -118,7 +118,9 @@ def maxsat(problem: Problem, best: Incumbent[Refinement]) -> Task[None]:
         if problem.hard[link] or problem.weight[link]:
             formula.append([kept], weight=int(problem.weight[link]) or None)
     hard, formula.hard, formula.nv = formula.hard, [], len(encoding.variables)
-    with RC2(formula) as rc2, ThreadPoolExecutor(1) as worker:
+    # Unless heavy links come first, cores split unequal weights into ever smaller crumbs.
+    solver = RC2Stratified if len(set(formula.wght)) > 1 else RC2
+    with solver(formula) as rc2, ThreadPoolExecutor(1) as worker:
         for at in range(0, len(hard), 5000):
             rc2.oracle.append_formula(hard[at : at + 5000])
             yield 2_000_000

@@ -6,9 +6,10 @@ import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
-from unknot.core.costs import FORBIDDEN, Number, Units
+from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
 from unknot.core.notebook import html_table
 from unknot.qualitative.calculus import Calculus
@@ -54,6 +55,9 @@ class Link:
             "weight": self.weight,
             "hard": self.hard,
         } | {key: value for key, value in (("label", self.label), ("origin", self.origin)) if value}
+
+
+_names = lru_cache(maxsize=4096)(Calculus.names)
 
 
 def _checked_weight(weight: object) -> Number:
@@ -102,8 +106,10 @@ class Network:
 
     def add_node(self, name: str) -> int:
         """Declare a node, if it is new, and return its number."""
-        number = self.numbers.setdefault(name, len(self.nodes))
-        if number == len(self.nodes):
+        name = str(name)
+        number = self.numbers.get(name)
+        if number is None:
+            number = self.numbers[name] = len(self.nodes)
             self.nodes.append(name)
         return number
 
@@ -132,8 +138,8 @@ class Network:
             self.labels[len(self.sources)] = label
         if origin:
             self.origins[len(self.sources)] = origin
-        self.sources.append(self.add_node(str(source)))
-        self.targets.append(self.add_node(str(target)))
+        self.sources.append(self.add_node(source))
+        self.targets.append(self.add_node(target))
         self.relations.append(relation)
         self.weights.append(weight)
         self.hard.append(bool(hard))
@@ -173,7 +179,7 @@ class Network:
             self.lines[index],
             self.nodes[self.sources[index]],
             self.nodes[self.targets[index]],
-            self.calculus.names(self.relations[index]),
+            _names(self.calculus, self.relations[index]),
             self.weights[index],
             self.hard[index],
             self.labels.get(index),
@@ -198,17 +204,3 @@ class Network:
             twin.relations[index] = relation
             twin.labels.pop(index, None)
         return twin
-
-    def exact_weights(self) -> tuple[list[int], Units]:
-        """Integer weights, 0 for hard links. Fractions keep all the digits that fit in an 18-digit total."""
-        soft = [0 if hard else weight for weight, hard in zip(self.weights, self.hard)]
-        total = sum(soft)
-        if total >= FORBIDDEN - 1:
-            raise InputError(
-                "the weights add up to 2^62 or more: scale them down, or make links hard", self.file
-            )
-        written = {weight: Decimal(repr(weight)) for weight in set(soft)}
-        needed = max((-int(digits.as_tuple().exponent) for digits in written.values()), default=0)
-        decimals = max(0, min(needed, 17 - Decimal(total).adjusted()))
-        scaled = {weight: round(digits.scaleb(decimals)) for weight, digits in written.items()}
-        return [scaled[weight] for weight in soft], Units(decimals)

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -19,6 +19,7 @@ _ALLEN = {
     "starts": (1, 2), "equals": (1, 3), "started_by": (1, 4), "during": (2, 2), "finishes": (2, 3),
     "overlapped_by": (2, 4), "met_by": (3, 4), "after": (4, 4),
 }  # fmt: skip
+_AT_ONCE = 50_000  # triangles
 
 
 def _on_timeline(network: Network, solution: Any) -> list[int]:
@@ -46,16 +47,11 @@ def _on_timeline(network: Network, solution: Any) -> list[int]:
     return list(base_at[tuple(np.transpose(zones))].tolist())
 
 
-def _check_triangles(network: Network, related: list[dict[int, int]]) -> None:
-    """Visit the nodes by maximum cardinality search. The graph is chordal just if each node's
-    visited neighbours are all related, and then these cliques hold every triangle."""
-    size, composition = len(related), network.calculus.composition
-    keys = np.array([x * size + y for x, row in enumerate(related) for y in row] + [size * size])
-    order = np.argsort(keys)
-    keys, bases = keys[order], np.array([base for row in related for base in row.values()] + [0])[order]
-    converses = np.array(network.calculus.converses)
+def _cliques(related: list[dict[int, int]]) -> Iterator[tuple[int, list[int]]]:
+    """Visit the nodes by maximum cardinality search, each with its visited neighbours. The graph is
+    chordal just if those are all related, and then these cliques hold every triangle."""
     visited: list[list[int] | None] = [[] for _ in related]
-    queue = [(0, node) for node in range(size)]
+    queue = [(0, node) for node in range(len(related))]
     while queue:
         node = heapq.heappop(queue)[1]
         if (clique := visited[node]) is None:
@@ -65,21 +61,38 @@ def _check_triangles(network: Network, related: list[dict[int, int]]) -> None:
             if (theirs := visited[other]) is not None:
                 theirs.append(node)
                 heapq.heappush(queue, (-len(theirs), other))
-        if len(clique) < 2:
-            continue
-        others = np.sort(clique)
-        i, j = np.nonzero(others[:, None] < others)
-        found = np.searchsorted(keys, others[i] * size + others[j])
-        if (keys[found] != others[i] * size + others[j]).any():
-            raise WrongAnswerError("the solution's pairs do not form a chordal graph")
-        own: Array = bases[np.searchsorted(keys, node * size + others)]
-        a, b, c = own[i], bases[found], own[j]
-        fits = composition[a, b, c] & composition[c, converses[b], a] & composition[converses[a], c, b]
-        if not fits.all():
-            names = (network.nodes[k] for k in (node, others[i][~fits][0], others[j][~fits][0]))
-            raise WrongAnswerError(
-                f"the relations between {', '.join(map(quoted, names))} cannot hold together"
-            )
+        yield node, clique
+
+
+def _check_triangles(network: Network, related: list[dict[int, int]]) -> None:
+    size, composition = len(related), network.calculus.composition
+    keys = np.array([x * size + y for x, row in enumerate(related) for y in row] + [size * size])
+    order = np.argsort(keys)
+    keys, bases = keys[order], np.array([base for row in related for base in row.values()] + [0])[order]
+    converses = np.array(network.calculus.converses)
+    by_size: dict[int, list[list[int]]] = {}
+    for node, clique in _cliques(related):
+        if len(clique) >= 2:
+            by_size.setdefault(len(clique), []).append([node, *sorted(clique)])
+    for count, rows in by_size.items():
+        i, j = np.triu_indices(count, 1)
+        for batch in np.array_split(np.array(rows), min(len(rows), 1 + len(rows) * len(i) // _AT_ONCE)):
+            nodes, others = batch[:, :1], batch[:, 1:]
+            pairs = others[:, i] * size + others[:, j]
+            found = np.searchsorted(keys, pairs)
+            if (keys[found] != pairs).any():
+                raise WrongAnswerError("the solution's pairs do not form a chordal graph")
+            own: Array = bases[np.searchsorted(keys, nodes * size + others)]
+            a, b, c = own[:, i], bases[found], own[:, j]
+            fits = composition[a, b, c] & composition[c, converses[b], a] & composition[converses[a], c, b]
+            if not fits.all():
+                row, pair = np.argwhere(~fits)[0]
+                names = (
+                    network.nodes[k] for k in (nodes[row, 0], others[row, i[pair]], others[row, j[pair]])
+                )
+                raise WrongAnswerError(
+                    f"the relations between {', '.join(map(quoted, names))} cannot hold together"
+                )
 
 
 def _in_scenario(network: Network, solution: Any) -> list[int]:
@@ -143,13 +156,13 @@ def verify_repair(network: Network, record: Mapping[str, Any]) -> None:
             f"the solution changes {len(actual)} links, which are not the {len(listed)} listed"
         )
     cost, claimed = sum(Fraction(network.weights[index]) for index in broken), record.get("cost")
-    # Fractional weights are rounded to 17 digits of their total.
-    slack = (
-        0 if cost.denominator == 1 and type(claimed) is int else 1e-15 * len(broken) * sum(network.weights)
-    )
+    # A float can be off by the last digit of each weight that it adds up. An integer must be exact.
+    slack = 0 if cost.denominator == 1 and type(claimed) is int else cost * (len(broken) + 1) / 2**52
     if (
         not isinstance(claimed, int | float)
         or (isinstance(claimed, float) and not math.isfinite(claimed))
         or abs(Fraction(claimed) - cost) > slack
     ):
-        raise WrongAnswerError(f"the repairs cost {float(cost):g}, not {quoted(claimed)}")
+        raise WrongAnswerError(
+            f"the repairs cost {cost if cost.denominator == 1 else float(cost)}, not {quoted(claimed)}"
+        )
