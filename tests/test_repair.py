@@ -1,6 +1,10 @@
 """`repair`, `check` and `infer` against brute force and Z3."""
 
 import random
+import signal
+import subprocess
+import sys
+import time
 from functools import cache
 from itertools import combinations, product
 
@@ -198,3 +202,34 @@ def test_networks_with_nothing_to_decide(name, method):
     network.add_node("alone")
     result = unknot.repair(network, method=method, seed=-1)
     assert (result.status, result.cost) == ("optimal", 2)
+
+
+def test_many_unequal_weights_do_not_starve_hitting_sets(data):
+    network = unknot.read(data.parent / "cases" / "repair" / "probabilities.csv.xz", labels="tbdense")
+    result = unknot.repair(network, effort=0)
+    assert (result.status, result.cost) == ("optimal", 21.890897787)
+
+
+INTERRUPTED_RC2 = """
+import unknot
+from unknot.experiments.random_networks import random_network
+
+def announce(progress):
+    if progress.bound:  # only RC2 can have proven one
+        print("searching", flush=True)
+
+network = random_network(24, 17, 6.5, seed=1)
+result = unknot.repair(network, method="maxsat", time_limit=300, on_progress=announce)
+print(result.status, result.interrupted)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_rc2_survives_ctrl_c_from_another_process():
+    with subprocess.Popen(
+        [sys.executable, "-c", INTERRUPTED_RC2], stdout=subprocess.PIPE, text=True
+    ) as child:
+        assert child.stdout.readline() == "searching\n"
+        time.sleep(0.1)  # to be well inside the search
+        child.send_signal(signal.SIGINT)
+        assert (child.stdout.readlines()[-1], child.wait()) == ("feasible True\n", 0)

@@ -22,6 +22,7 @@ from unknot.qualitative.relaxing import relax_cores
 from unknot.qualitative.restoring import put_back
 
 _LARGE = 5000  # links
+_FEW_WEIGHTS = 20
 
 
 @dataclass(frozen=True)
@@ -89,23 +90,28 @@ def _auto(block: Block) -> Task[None]:
     """Hitting sets suit short conflicts. Counting suits disjunctions on a time line, where they are long."""
     problem, best, tractable = block.problem, block.best, block.problem.calculus.tractable
     is_easy = tractable is not None and tractable[problem.label[:, 0]].mean() > 0.9
-    favours_counting = block.checker.on_a_line and not is_easy
+    soft = problem.weight[problem.weight > 0]
+    usual, has_many_weights = problem.ceiling / max(1, len(soft)), len(np.unique(soft)) > _FEW_WEIGHTS
+
+    def favours_counting() -> bool:
+        # Each core splits unequal weights further, so after many cores counting gains only crumbs.
+        is_crumbling = has_many_weights and best.lower > 12 * usual
+        return block.checker.on_a_line and not is_easy and not is_crumbling
 
     def gap() -> float:
         """In links of the usual weight."""
-        usual = problem.ceiling / max(1, int(np.count_nonzero(problem.weight)))
         return 0 if best.solution is None else (best.upper - best.lower) / usual
 
     def counting_share() -> float:
         # Each unit of bound costs a few times the last, so a wide gap will not close.
-        return (1.0 if favours_counting else 0.1) * (1 if gap() <= 6 else 0.02)
+        return (1.0 if favours_counting() else 0.1) * (1 if gap() <= 6 else 0.02)
 
     def annealing_share() -> float:
         # On a large block annealing finds good repairs long before hitting sets do.
-        return 3.0 if len(problem) > _LARGE and gap() > 50 else 0.3 if favours_counting else 0.1
+        return 3.0 if len(problem) > _LARGE and gap() > 50 else 0.3 if favours_counting() else 0.1
 
     engines = [
-        Engine(unless_too_dense(_ihs(block)), lambda: 0.005 if favours_counting else 1.0, 100_000),
+        Engine(unless_too_dense(_ihs(block)), lambda: 0.005 if favours_counting() else 1.0, 100_000),
         Engine(unless_too_dense(_local_search(block)), annealing_share, 300_000 * is_easy),
         Engine(unless_too_dense(_search(block)), counting_share, 1_000_000),
     ]
