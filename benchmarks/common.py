@@ -1,7 +1,6 @@
-"""What the benchmarks share: fresh seeds, bars, and toulbar2 in a process of its own."""
+"""What the benchmarks share: fresh seeds, bars and timed commands."""
 
 import argparse
-import json
 import secrets
 import statistics
 import subprocess
@@ -10,23 +9,7 @@ import time
 from pathlib import Path
 
 SHARED = Path(__file__).resolve().parent.parent.parent / "shared"
-
-_TOULBAR2 = """
-import json, sys, time
-import pytoulbar2
-path, limit, option = sys.argv[1], int(sys.argv[2]), sys.argv[3]
-model = pytoulbar2.CFN(vac=int(option == "-A"), vns=-1 if option == "-vns" else None)
-if option == "-B=1":
-    model.Option.btdMode = 1
-    model.Option.setVarOrder("-3")
-began = time.perf_counter()
-model.Read(path)
-read = time.perf_counter()
-found = model.Solve(timeLimit=limit)
-seconds = time.perf_counter() - read
-print(json.dumps({"values": found and found[0], "seconds": seconds, "read": read - began,
-                  "proven": seconds < limit - 1 and not model.Limit}))
-"""
+UNKNOT = (sys.executable, "-m", "unknot")
 
 
 def run_benchmarks(sections, add_options=lambda parser: None):
@@ -59,11 +42,3 @@ def timed_command(*command, **options):
     began = time.perf_counter()
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
     return done, time.perf_counter() - began
-
-
-def toulbar2(path, limit=20, option=""):
-    """Its solution, its solver and reading times, whether it ended, and the time of the whole process."""
-    done, whole = timed_command(sys.executable, "-c", _TOULBAR2, path, limit, option)
-    if done.returncode:
-        return {"values": None, "seconds": limit, "read": 0, "proven": False, "whole": whole}
-    return json.loads(done.stdout.splitlines()[-1]) | {"whole": whole}

@@ -1,17 +1,15 @@
 """`solve` beside toulbar2, one core each."""
 
 import csv
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-from common import SHARED, mean_ratio, run_benchmarks, seeds, timed_command, toulbar2
+from common import SHARED, mean_ratio, run_benchmarks, seeds
+from runs import compared, cost_of, ours, peer, speed_up, tally
 
 import unknot
 from unknot.experiments.random_costs import PAPER_CLASSES, of_class
 from unknot.formats.saving import write
-from unknot.verify.costs import exact_cost
 
 LARGER = (
     "Random-17-35-90-700-7",
@@ -22,31 +20,30 @@ LARGER = (
 REAL = SHARED / "data" / "cost-networks"
 
 
-def _cost(model, run):
-    """toulbar2's solution, costed by us: its own figure is a float."""
-    return float("inf") if run["values"] is None else exact_cost(model, run["values"][: len(model.sizes)])
+def _same_optimum(model, theirs, own):
+    """Ours is proven, and costs the same as a proven one and no more than any other."""
+    their_cost, own_cost = cost_of(model, theirs), cost_of(model, own)
+    is_exact = theirs.proven and type(own.cost) is int  # toulbar2 rounds fractions more coarsely
+    return own.proven and (own_cost == their_cost if is_exact else own_cost <= their_cost)
 
 
 def _random(names, options, count, limit):
-    theirs, ours, agree = [], [], True
+    pairs, agree = [], True
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             runs = []
             for seed in seeds(options, count):
                 write(model := of_class(name, seed), path := Path(folder) / "model.wcsp")
-                peer, result = toulbar2(path, limit), unknot.solve(model, time_limit=limit)
-                agree &= result.status == "optimal" and (
-                    result.cost == _cost(model, peer) or not peer["proven"]
-                )
-                runs.append((peer["seconds"], result.seconds))
-            usual = sum(a for a, _ in runs) / len(runs)
-            print(f"{name:26} toulbar2 {usual:8.4f} s  {mean_ratio(*zip(*runs)):6.1f} times", flush=True)
-            theirs += [a for a, _ in runs if a >= 0.01]
-            ours += [b for a, b in runs if a >= 0.01]
-    yield "the same optimum, proven, on all", agree
-    ratio = mean_ratio(theirs, ours)
+                runs.append((peer("toulbar2", path, limit), ours("solve", path, limit)))
+                agree &= _same_optimum(model, *runs[-1])
+            theirs, own = (", ".join(map(str, side)) for side in zip(*runs))
+            print(f"{name:26} toulbar2 {theirs}; unknot {own}", flush=True)
+            pairs += runs
+    yield f"the same optimum, proven, on all ({tally(pairs)})", agree
+    counted = compared(pairs)
+    ratio = speed_up(counted)
     yield (
-        f"{ratio:.1f} times faster on the {len(ours)} that take toulbar2 10 ms or more (bar: 10)",
+        f"{ratio:.1f} times faster on the {len(counted)} that take either 10 ms or more (bar: 10)",
         ratio >= 10,
     )
 
@@ -66,35 +63,32 @@ def _real(proven):
         return [REAL / row["file"] for row in csv.DictReader(file) if row["proven"] == proven]
 
 
-def _variants(model, path, options):
+def _variants(path, model, options):
     if not options.variants:
         return ""
-    runs = {option: toulbar2(path, 20, option) for option in ("-A", "-B=1", "-vns")}
-    for run in runs.values():
-        run["rank"] = (_cost(model, run), run["seconds"])
-    option, run = min(runs.items(), key=lambda item: item[1]["rank"])
-    return f"  best variant {option}: {model.packed().units.show(run['rank'][0])} in {run['seconds']:.3f} s"
+    runs = {option: peer(f"toulbar2 {option}", path, 20) for option in ("-A", "-B=1", "-vns")}
+    option = min(runs, key=lambda option: (cost_of(model, runs[option]), runs[option].seconds))
+    crashes = "".join(f", {option} crashed" for option, run in runs.items() if run.failed)
+    return f"  best variant {option}: {_shown(model, runs[option])}{crashes}"
+
+
+def _shown(model, run):
+    cost = cost_of(model, run)
+    return f"{model.packed().units.show(cost) if cost < float('inf') else 'no solution'} ({run})"
 
 
 def closed(options):
     """real files that toulbar2 proves"""
-    theirs, ours, agree = [], [], True
+    pairs, agree = [], True
     for path in options.files or _real("true"):
-        model = unknot.read(path)
-        peer = min((toulbar2(path) for _ in range(2)), key=lambda run: run["seconds"])
-        result = min((unknot.solve(model, time_limit=20) for _ in range(2)), key=lambda run: run.seconds)
-        whole = timed_command(sys.executable, "-m", "unknot", "solve", path)[1]
-        agree &= result.status == "optimal" and exact_cost(model, result.values) <= _cost(model, peer)
-        theirs.append(peer["seconds"])
-        ours.append(result.seconds)
-        times = f"solver {peer['seconds']:.4f} / {result.seconds:.4f} s, "
-        times += f"command {peer['whole']:.2f} / {whole:.2f} s"
-        print(f"{path.name:24} toulbar2 / unknot: {times}{_variants(model, path, options)}", flush=True)
-    ratio, worst = (
-        mean_ratio(theirs, ours, 0.01),
-        min(mean_ratio([a], [b], 0.01) for a, b in zip(theirs, ours)),
-    )
-    yield "the same optimum, proven, on all", agree
+        model, theirs, own = unknot.read(path), peer("toulbar2", path, 20), ours("solve", path, 20)
+        agree &= _same_optimum(model, theirs, own)
+        pairs.append((theirs, own))
+        times = f"solver {theirs} / {own}, command {theirs.whole:.2f} / {own.whole:.2f} s"
+        print(f"{path.name:24} toulbar2 / unknot: {times}{_variants(path, model, options)}", flush=True)
+    counted = compared(pairs, slow=0)
+    ratio, worst = speed_up(counted), min((speed_up([pair]) for pair in counted), default=0)
+    yield f"the same optimum, proven, on all ({tally(pairs)})", agree
     yield f"{ratio:.1f} times faster, with times under 10 ms counted as 10 ms (bar: 2)", ratio >= 2
     yield f"the worst file is {worst:.2f} times as fast (bar: 0.5)", worst >= 0.5
 
@@ -102,14 +96,12 @@ def closed(options):
 def unproven(options):
     """real files that toulbar2 leaves open after 20 s"""
     as_good, proven = True, 0
-    for path in _real("false"):
-        model = unknot.read(path)
-        peer, result = _cost(model, toulbar2(path)), unknot.solve(model, time_limit=20)
-        as_good &= exact_cost(model, result.values) <= peer
-        proven += result.status == "optimal"
-        ours = f"{result.cost}, bound {result.bound}, {result.seconds:.2f} s"
-        ours += _variants(model, path, options)
-        print(f"{path.name:24} toulbar2 {model.packed().units.show(peer)}  unknot {ours}", flush=True)
+    for path in options.files or _real("false"):
+        model, theirs, own = unknot.read(path), peer("toulbar2", path, 20), ours("solve", path, 20)
+        as_good &= own.values is not None and cost_of(model, own) <= cost_of(model, theirs)
+        proven += own.proven
+        costs = f"toulbar2 {_shown(model, theirs)}  unknot {_shown(model, own)}"
+        print(f"{path.name:24} {costs}{_variants(path, model, options)}", flush=True)
     yield "a cost at least as good on each", as_good
     yield f"{proven} proven (bar: 2)", proven >= 2
 
@@ -130,18 +122,13 @@ def threads(options):
 
 def reading(options):
     """loading scen06.wcsp.xz"""
-    path, times = REAL / "scen06.wcsp.xz", []
-    for _ in range(3):
-        began = time.perf_counter()
-        unknot.read(path)
-        times.append(time.perf_counter() - began)
-    peer = toulbar2(path, 1)["read"]
-    yield f"{min(times):.3f} s, and toulbar2 {peer:.3f} s", min(times) <= peer
+    own, theirs = (peer(name, REAL / "scen06.wcsp.xz", 1).read for name in ("our_reader", "toulbar2"))
+    yield f"{own:.3f} s, and toulbar2 {theirs:.3f} s", own <= theirs
 
 
 def _add_options(parser):
     parser.add_argument("--variants", action="store_true", help="also run toulbar2 with -A, -B=1 and -vns")
-    parser.add_argument("--files", nargs="*", type=Path, help="other files for the section `closed`")
+    parser.add_argument("--files", nargs="*", type=Path, help="other files for `closed` or `unproven`")
 
 
 if __name__ == "__main__":

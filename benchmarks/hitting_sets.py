@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-from common import SHARED, run_benchmarks, seeds, toulbar2
+from common import SHARED, run_benchmarks, seeds
+from runs import cost_of, peer
 
 import unknot
 from unknot.bandit.policies import POLICIES
@@ -18,7 +19,6 @@ from unknot.experiments.random_networks import random_network, random_timeline
 from unknot.formats.saving import write
 from unknot.ihs.loop import ARMS, Strategy
 from unknot.qualitative import engines as repair_engines
-from unknot.verify.costs import exact_cost
 from unknot.weighted import engines as solve_engines
 from unknot.weighted.solving import Solving
 
@@ -32,7 +32,7 @@ def agreement(options):
     with tempfile.TemporaryDirectory() as folder:
         for name in ("Random-7-5-12-20-30", "Random-12-3-40-3-5", "Scale-free-4-8-5-20-5"):
             write(model := of_class(name, options.seed), path := Path(folder) / "model.wcsp")
-            optimum = exact_cost(model, toulbar2(path)["values"])
+            optimum = cost_of(model, peer("toulbar2", path, 20))
             results += [
                 (unknot.solve(model, method="ihs", preset="paper", **one), optimum) for one in choices
             ]

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import run_benchmarks, timed_command
+from common import SHARED, UNKNOT, run_benchmarks, timed_command
 
 import unknot
 from unknot.experiments.random_costs import of_class
@@ -18,7 +18,6 @@ from unknot.qualitative.engines import METHODS as REPAIR_METHODS
 from unknot.weighted.engines import METHODS as SOLVE_METHODS
 from unknot.weighted.tables import Tables
 
-UNKNOT = (sys.executable, "-m", "unknot")
 PLAN = Path(__file__).parent.parent / "examples" / "plan.csv"
 
 
@@ -36,18 +35,28 @@ def start_up(options):
     )
 
 
-def grid(side, seed):
-    """Four labels for each cell, and random costs between neighbours."""
-    model, chance, cells = unknot.CostNetwork("grid"), np.random.default_rng(seed), np.arange(side * side)
-    for _ in cells:
+def _on_pairs(name, variables, pairs, seed):
+    """Four labels for each variable, and random costs on these pairs."""
+    model, chance = unknot.CostNetwork(name), np.random.default_rng(seed)
+    for _ in range(variables):
         model.add_variable(None, 4)
-    across, down = cells[cells % side < side - 1], cells[:-side]
-    pairs = np.concatenate((np.column_stack((across, across + 1)), np.column_stack((down, down + side))))
-    for scopes, size, most in ((cells[:, None], 4, 20), (pairs, 16, 10)):
+    for scopes, size, most in ((np.arange(variables)[:, None], 4, 20), (pairs, 16, 10)):
         each = np.arange(len(scopes) + 1)
         costs = chance.integers(0, most, size * len(scopes))
         model.add_tables(Tables.dense(scopes.shape[1] * each, scopes.ravel(), each[:-1], size * each, costs))
     return model
+
+
+def grid(side, seed):
+    cells = np.arange(side * side)
+    across, down = cells[cells % side < side - 1], cells[:-side]
+    pairs = np.concatenate((np.column_stack((across, across + 1)), np.column_stack((down, down + side))))
+    return _on_pairs("grid", side * side, pairs, seed)
+
+
+def star(variables, seed):
+    leaves = np.arange(1, variables)
+    return _on_pairs("star", variables, np.column_stack((0 * leaves, leaves)), seed)
 
 
 def _measured(*arguments):
@@ -110,5 +119,35 @@ def limits(options):
             yield f"{work.__name__} {method}: {overrun:.3f} s on {name}", excess <= 0
 
 
+def _warm_command(*arguments):
+    """The second of two runs, so that the compile cache is full."""
+    timed_command(*UNKNOT, *arguments)
+    return timed_command(*UNKNOT, *arguments)
+
+
+def easy(options):
+    """easy inputs on which a careless method takes quadratic time"""
+    ring, links = unknot.Network(), 100_000
+    for node in range(links):
+        ring.add(node, "before", (node + 1) % links)
+    with tempfile.TemporaryDirectory() as folder:
+        unknot.write(ring, path := Path(folder) / "ring.csv")
+        done, seconds = _warm_command("repair", path, "-o", path.with_name("out.csv"))
+        changed = len(
+            set(path.with_name("out.csv").read_text().splitlines()) - set(path.read_text().splitlines())
+        )
+    text = f"a cycle of {links:,} links: {changed} changed, in {seconds:.2f} s from start to exit, with -o"
+    yield f"{text} (bar: 2)", done.returncode == 0 and changed == 1 and seconds <= 2
+
+    done, seconds = _warm_command("infer", SHARED / "data/harris-catalhoyuk/bldg-1-5-observations.csv")
+    is_exact = done.returncode == 0 and "may be impossible" not in done.stdout
+    yield f"all pairs of Çatalhöyük in {seconds:.2f} s from start to exit (bar: 1)", is_exact and seconds <= 1
+
+    unknot.solve(star(1000, options.seed))
+    result = unknot.solve(star(150_000, options.seed), time_limit=1)
+    text = f"a star of 150,000 variables with a limit of 1 s: {result.status} after {result.seconds:.2f} s"
+    yield f"{text} (bar: 1.15)", result.seconds <= 1.15
+
+
 if __name__ == "__main__":
-    run_benchmarks({section.__name__: section for section in (start_up, size, limits)})
+    run_benchmarks({section.__name__: section for section in (start_up, size, limits, easy)})

@@ -1,14 +1,14 @@
 """`repair` and `check` on random networks, beside the sketches, CP-SAT, RC2 and GQR, one core each."""
 
-import re
-import subprocess
+import json
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from common import SHARED, mean_ratio, run_benchmarks, seeds, timed_command
+from common import SHARED, run_benchmarks, seeds
+from runs import compared, gqr, ours, peer, speed_up, tally
 
 import unknot
 from unknot.experiments.random_networks import random_network, random_timeline
@@ -86,43 +86,38 @@ def quick(options):
     for degree in (15, 20):
         networks = [random_network(30, degree, 6.5, seed=seed) for seed in seeds(options, 20)]
         theirs, times = zip(*(_sketch(network, 300) for network in networks))
-        ours = [_repair(network, limit).cost for network, limit in zip(networks, times)]
+        own = [_repair(network, limit).cost for network, limit in zip(networks, times)]
         if some := options.cp_sat:
-            peer = np.mean([_cp_sat(network, 10) for network in networks[:some]])
-            print(f"d = {degree}, the first {some}: CP-SAT {peer:.2f}, unknot {np.mean(ours[:some]):.2f}")
-        text = f"{np.mean(ours):.2f} repairs, and the sketch {np.mean(theirs):.2f}, in {np.mean(times):.3f} s"
-        yield f"d = {degree}: {text}", sum(ours) <= sum(theirs)
+            cp_sat = np.mean([_cp_sat(network, 10) for network in networks[:some]])
+            print(f"d = {degree}, the first {some}: CP-SAT {cp_sat:.2f}, unknot {np.mean(own[:some]):.2f}")
+        text = f"{np.mean(own):.2f} repairs, and the sketch {np.mean(theirs):.2f}, in {np.mean(times):.3f} s"
+        yield f"d = {degree}: {text}", sum(own) <= sum(theirs)
 
 
 def quality(options):
     """A(30, d, 6.5) in a tenth of the time of the sketch's best of four 9,000-sweep runs"""
     for degree in (11, 15, 20):
-        ours = theirs = 0
+        own = theirs = 0
         for seed in seeds(options, 5):
             network = random_network(30, degree, 6.5, seed=seed)
             costs, times = zip(*(_sketch(network, 9000, seed=run) for run in range(4)))
-            ours, theirs = ours + _repair(network, sum(times) / 10).cost, theirs + min(costs)
-        yield f"d = {degree}: {ours} repairs in all, and the sketch {theirs}", ours <= theirs
+            own, theirs = own + _repair(network, sum(times) / 10).cost, theirs + min(costs)
+        yield f"d = {degree}: {own} repairs in all, and the sketch {theirs}", own <= theirs
 
 
 def proofs(options):
     """proofs on A(30, 11, 6.5) beside RC2 on the MaxSAT sketch, whose encoding time is left out"""
-    from end_point_maxsat import encode
-    from pysat.examples.rc2 import RC2
-
-    theirs, ours, agree = [], [], True
-    for seed in seeds(options, 15):
-        network = random_network(30, 11, 6.5, seed=seed)
-        with RC2(encode(_links(network))) as rc2:
-            began = time.perf_counter()
-            rc2.compute()
-            theirs.append(time.perf_counter() - began)
-            result = _repair(network, 120)
-            agree &= (result.status, result.cost) == ("optimal", rc2.cost)
-        ours.append(result.seconds)
-    yield "RC2's optimum, proven, on all", agree
-    ratio = mean_ratio(theirs, ours)
-    yield f"{ratio:.1f} times faster; RC2 took {min(theirs):.2f} to {max(theirs):.1f} s (bar: 2)", ratio >= 2
+    pairs = []
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in seeds(options, 15):
+            write(network := random_network(30, 11, 6.5, seed=seed), path := Path(folder) / "network.csp")
+            (links := path.with_suffix(".json")).write_text(json.dumps(_links(network)))
+            pairs.append((peer("rc2_end_points", links, 120), ours("repair", path, 120, "--effort", 0)))
+    agree = all(own.proven and (own.cost == theirs.cost or not theirs.proven) for theirs, own in pairs)
+    yield f"RC2's optimum, proven, on all ({tally(pairs)})", agree
+    ratio, times = speed_up(compared(pairs)), [theirs.seconds for theirs, _ in pairs if not theirs.failed]
+    took = f"RC2 took {min(times, default=0):.2f} to {max(times, default=0):.1f} s"
+    yield f"{ratio:.1f} times faster; {took} (bar: 2)", ratio >= 2
 
 
 def frontier(options):
@@ -138,31 +133,17 @@ def polypus(options):
     """POLYPUS (UCB1, W, 7 epochs) at d = 15, and the default in the same time"""
     networks = [random_network(30, 15, 6.5, seed=seed) for seed in seeds(options, 20)]
     published = [_repair(network, 60, method="polypus") for network in networks]
-    ours = np.mean([_repair(network, run.seconds).cost for network, run in zip(networks, published)])
+    own = np.mean([_repair(network, run.seconds).cost for network, run in zip(networks, published)])
     theirs, seconds = np.mean([run.cost for run in published]), np.mean([run.seconds for run in published])
     yield f"{seconds:.3f} s a network (bar: 0.3)", seconds <= 0.3
     yield (
-        f"{theirs:.2f} repairs, and the default {ours:.2f}: {1 - ours / theirs:.0%} fewer (bar: 25%)",
-        ours <= 0.75 * theirs,
+        f"{theirs:.2f} repairs, and the default {own:.2f}: {1 - own / theirs:.0%} fewer (bar: 25%)",
+        own <= 0.75 * theirs,
     )
-
-
-def _gqr(options, path, calculus, limit=30):
-    """GQR's verdict and its time, less what it takes on a network of one link."""
-    command = (options.gqr.resolve(), "consistency", "-C", calculus, "-c", "horn")
-    (tiny := path.with_name("tiny.csp")).write_text(
-        f"1 #tiny\n0 1 ( {'<' if calculus == 'allen' else 'DC'} )\n.\n"
-    )
-    start_up = min(timed_command(*command, tiny, cwd=options.gqr_data)[1] for _ in range(3))
-    try:
-        done, seconds = timed_command(*command, path, cwd=options.gqr_data, timeout=limit)
-    except subprocess.TimeoutExpired:
-        return None, limit
-    return re.search(r"^#.*: ([01])$", done.stdout, re.MULTILINE)[1] == "1", seconds - start_up
 
 
 def consistency(options):
-    """`check` beside GQR, where GQR needs 10 ms or more; a timeout counts as 30 s"""
+    """`check` beside GQR, where either needs 10 ms or more; a network left open counts as the limit"""
     if options.gqr is None:
         print("skipped: give --gqr BINARY and --gqr-data FOLDER")
         return
@@ -177,31 +158,20 @@ def consistency(options):
         for name, networks in families.items():
             if options.family not in name:
                 continue
-            runs, agree = [], True
+            pairs = []
             for network in networks:
                 write(network, path := Path(folder) / "network.csp")
-                verdict, seconds = _gqr(options, path, network.calculus.name)
-                result = unknot.check(network, conflicts=0)
-                agree &= verdict is None or result.status in (
-                    "unknown",
-                    "consistent" if verdict else "inconsistent",
-                )
-                if seconds >= 0.01:
-                    runs.append(
-                        (
-                            seconds,
-                            result.seconds,
-                            unknot.check(network).seconds
-                            if result.status == "inconsistent"
-                            else result.seconds,
-                        )
-                    )
-            theirs, ours, explained = zip(*runs)
-            yield f"{name}: the same verdicts", agree
-            late = f"{sum(t >= 30 for t in theirs)} and {sum(t >= 30 for t in ours)} timeouts"
-            text = f"{mean_ratio(theirs, ours):.1f} times faster on {len(runs)}, "
-            text += f"or {mean_ratio(theirs, explained):.1f} with conflicts; {late}"
-            yield f"{name}: {text} (bar: 2)", mean_ratio(theirs, ours) >= 2
+                theirs = gqr(options.gqr, options.gqr_data, path, network.calculus.name, options.limit)
+                pairs.append((theirs, ours("check", path, options.limit, "--conflicts", 0)))
+            both = [
+                theirs.consistent == own.consistent for theirs, own in pairs if theirs.proven and own.proven
+            ]
+            text = f"the same verdict on {sum(both)} of the {len(both)} that both decide ({tally(pairs)})"
+            yield f"{name}: {text}", bool(both) and all(both)
+            counted = compared(pairs)
+            ratio, whole = speed_up(counted), speed_up(counted, "whole")
+            text = f"{ratio:.1f} times faster on {len(counted)}, and {whole:.2f} as a command"
+            yield f"{name}: {text} (bar: 2)", ratio >= 2
 
 
 def _hard_rcc8(nodes, degree, seed):
@@ -227,6 +197,7 @@ def _add_options(parser):
         "--cp-sat", type=int, default=3, metavar="N", help="networks of each degree that CP-SAT runs on"
     )
     parser.add_argument("--family", default="", help="for `consistency`: Allen, RCC8 or timelines")
+    parser.add_argument("--limit", type=float, default=30, metavar="SECONDS", help="for `consistency`")
     parser.add_argument("--gqr", type=Path, metavar="BINARY")
     parser.add_argument(
         "--gqr-data", type=Path, metavar="FOLDER", help="the folder that holds GQR's data folder"
