@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from common import SHARED, mean_ratio, run_benchmarks, seeds
-from runs import compared, cost_of, ours, peer, speed_up, tally
+from runs import compared, cost_of, is_worse, ours, peer, speed_up, tally
 
 import unknot
 from unknot.experiments.random_costs import PAPER_CLASSES, of_class
@@ -24,7 +24,7 @@ def _same_optimum(model, theirs, own):
     """Ours is proven, and costs the same as a proven one and no more than any other."""
     their_cost, own_cost = cost_of(model, theirs), cost_of(model, own)
     is_exact = theirs.proven and type(own.cost) is int  # toulbar2 rounds fractions more coarsely
-    return own.proven and (own_cost == their_cost if is_exact else own_cost <= their_cost)
+    return own.proven and (own_cost == their_cost if is_exact else not is_worse(own, own_cost, their_cost))
 
 
 def _random(names, options, count, limit):
@@ -73,8 +73,8 @@ def _variants(path, model, options):
 
 
 def _shown(model, run):
-    cost = cost_of(model, run)
-    return f"{model.packed().units.show(cost) if cost < float('inf') else 'no solution'} ({run})"
+    cost = float(cost_of(model, run)) * (-1 if model.maximize else 1)
+    return f"{cost:.12g} ({run})" if run.values else f"no solution ({run})"
 
 
 def closed(options):
@@ -98,7 +98,7 @@ def unproven(options):
     as_good, proven = True, 0
     for path in options.files or _real("false"):
         model, theirs, own = unknot.read(path), peer("toulbar2", path, 20), ours("solve", path, 20)
-        as_good &= own.values is not None and cost_of(model, own) <= cost_of(model, theirs)
+        as_good &= own.values is not None and not is_worse(own, cost_of(model, own), cost_of(model, theirs))
         proven += own.proven
         costs = f"toulbar2 {_shown(model, theirs)}  unknot {_shown(model, own)}"
         print(f"{path.name:24} {costs}{_variants(path, model, options)}", flush=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from common import SHARED, run_benchmarks
-from runs import Run, compared, cost_of, ours, peer, speed_up, tally
+from runs import Run, compared, cost_of, is_worse, ours, peer, speed_up, tally
 
 import unknot
 
@@ -29,6 +29,10 @@ class Row(NamedTuple):
     @property
     def pair(self):
         return self.theirs, self.own
+
+    @property
+    def is_worse(self):
+        return is_worse(self.own, self.own_cost, self.their_cost)
 
 
 def _unpacked(path, folder):
@@ -63,7 +67,7 @@ def _measure(expected, options, stored):
         cost_of(model, run) if model else 0 if run.values else float("inf") for run in (own, *peers.values())
     )
     row = Row(file, expected["best"], peers[name], own, min(their_costs), own_cost)
-    cost = "worse" if own_cost > row.their_cost else "better" if own_cost < row.their_cost else ""
+    cost = "worse" if row.is_worse else "better" if own_cost < row.their_cost else ""
     print(
         f"{file[:52]:52} {name:11} {row.theirs!s:>8}  unknot {own!s:>8}  "
         f"command {row.theirs.whole:5.2f} / {own.whole:5.2f} s  {cost}",
@@ -88,12 +92,12 @@ def _speed_bars(rows):
 
 
 def _cost_bars(rows):
-    beaten = [row.file for row in rows if row.own.proven and row.own_cost > row.their_cost]
+    beaten = [row.file for row in rows if row.own.proven and row.is_worse]
     yield f"a peer beats {len(beaten)} of our optima (bar: 0) {' '.join(beaten)}", not beaten
     missing = [row.file for row in rows if row.own.values is None and row.their_cost < float("inf")]
     yield f"no solution on {len(missing)} where a peer has one (bar: 0) {' '.join(missing)}", not missing
     still_open = [row for row in rows if not row.own.proven]
-    worse = sum(row.own_cost > row.their_cost for row in still_open)
+    worse = sum(row.is_worse for row in still_open)
     yield f"a worse cost on {worse} of {len(still_open)} left open (bar: 5%)", worse <= 0.05 * len(still_open)
     if warehouses := [row for row in rows if row.file.startswith("warehouse/")]:
         excess = max((row.own.cost or float("inf")) / float(row.best) - 1 for row in warehouses)

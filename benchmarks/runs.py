@@ -24,6 +24,7 @@ class Run:
     whole: float  # from the start of the process to its end
     values: list | None = None
     cost: float | None = None
+    tolerance: float = 0
     consistent: bool | None = None
     read: float | None = None
     message: str = ""
@@ -77,6 +78,7 @@ def ours(job, path, limit, *options):
         whole,
         values=record.get("values"),
         cost=record.get("cost"),
+        tolerance=record.get("tolerance", 0),
         consistent={"consistent": True, "inconsistent": False}.get(status),
     )
 
@@ -111,10 +113,15 @@ def cost_of(model, run):
     # Variables that are in no clause may be missing from a peer's solution.
     values = (run.values + [0] * len(model.sizes))[: len(model.sizes)]
     try:
-        return exact_cost(model, values)
+        return exact_cost(model, values) * (-1 if model.maximize else 1)
     except WrongAnswerError as error:
         print(f"not a solution: {error}")
         return float("inf")
+
+
+def is_worse(own, own_cost, their_cost):
+    """By more than the rounding that our result owns up to."""
+    return own_cost > their_cost and (own.values is None or own_cost - their_cost > own.tolerance)
 
 
 def compared(pairs, slow=FLOOR):
