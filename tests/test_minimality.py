@@ -59,3 +59,12 @@ def test_all_pairs_of_an_excavation(data):
     assert (result.status, result.exact, len(result.relations)) == ("consistent", True, 690 * 689 // 2)
     for pair in random.Random(0).sample(sorted(result.relations), 10):
         assert unknot.infer(network, *pair).relations == {pair: result.relations[pair]}
+
+
+def test_the_text_leaves_out_unconstrained_pairs_unless_asked(cli):
+    table = "source,relation,target\na,before,b\na,before,c\n"
+    short = cli("infer", "-", stdin=table).stdout
+    assert "a before c" in short and "\n  b " not in short and "--all-pairs" in short
+    assert "\n  b before|after|" in cli("infer", "-", "--all-pairs", stdin=table).stdout
+    assert "\n  b before|after|" in cli("infer", "-", "b", "c", stdin=table).stdout
+    assert len(cli("infer", "-", "--json", stdin=table).records[0]["pairs"]) == 3

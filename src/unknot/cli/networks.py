@@ -135,12 +135,21 @@ def check(files: tuple[str, ...], **settings: Any) -> int:
     return _batch(api.check, describe, settings).run(files)
 
 
+def _constrained_pairs(network: Any, **settings: Any) -> Any:
+    from unknot.api import networks as api
+
+    result, anything = api.infer(network, **settings), len(network.calculus.bases)
+    result.relations = {pair: names for pair, names in result.relations.items() if len(names) < anything}
+    return result
+
+
 @click.command()
 @click.argument("file")
 @click.argument("nodes", nargs=-1, metavar="[A B]")
 @_inputs
 @click.option("--closure", is_flag=True, help="Only algebraic closure: quick, but it may list too much.")
-def infer(file: str, nodes: tuple[str, ...], **settings: Any) -> int:
+@click.option("--all-pairs", is_flag=True, help="Also list pairs of which nothing is known, as --json does.")
+def infer(file: str, nodes: tuple[str, ...], all_pairs: bool, **settings: Any) -> int:
     """List the relations still possible between two nodes, or between all pairs.
 
     For an inconsistent network, list those that some optimal repair allows.
@@ -155,6 +164,9 @@ def infer(file: str, nodes: tuple[str, ...], **settings: Any) -> int:
             return 3
         return exit_code(result) if result.repair_cost is None else _code_of_an_answer(result)
 
+    if not (nodes or all_pairs or settings["as_json"]):
+        describe = partial(describe_inference, only_constrained=True)
+        return _batch(_constrained_pairs, describe, settings, code_of=code_of).run([file])
     work = partial(api.infer, **dict(zip(("source", "target"), nodes)))  # type: ignore[arg-type]
     return _batch(work, describe_inference, settings, code_of=code_of).run([file])
 

@@ -132,7 +132,7 @@ def describe_check(result: CheckResult, with_solution: bool = True) -> Iterator[
 
 
 @_as_text
-def describe_inference(result: InferResult) -> Iterator[str]:
+def describe_inference(result: InferResult, only_constrained: bool = False) -> Iterator[str]:
     yield from _head(result)
     if result.repair_cost is not None:
         yield f"  Under every optimal repair (cost {amount(result.repair_cost)}), one of these holds."
@@ -142,6 +142,8 @@ def describe_inference(result: InferResult) -> Iterator[str]:
         reason = "Closure only" if result.closure or result.status == Status.CLOSED else "Not settled"
         yield f"  {reason}: some of the relations listed may be impossible."
     yield from (f"  {x} {'|'.join(names)} {y}" for (x, y), names in result.relations.items())
+    if only_constrained and (result.status != Status.INCONSISTENT or result.repair_cost is not None):
+        yield "  Any pair of which nothing is known is left out; --all-pairs lists those too."
 
 
 @_as_text
