@@ -45,7 +45,7 @@ class Oracle(ABC):
         """Return a core that the vector misses, or offer a solution within it to the incumbent."""
 
     def stuck_with(self, core: Core, level: int) -> Array:
-        """If this level of a core cannot rise, then neither can the levels returned, itself among them."""
+        """Once this level of a core has failed to rise: the levels not to try, itself among them."""
         return np.array([level])
 
     def cheap_cores(self, vector: Array) -> Task[list[Core]]:

@@ -11,6 +11,9 @@ from unknot.qualitative.checker import Checker
 from unknot.qualitative.conflicts import LONG
 from unknot.qualitative.problem import Refinement
 
+# Growing a core takes a test for each path in it. Past this many, it is used as it is.
+_MOST_PATHS = 1000
+
 
 class LinkOracle(Oracle):
     def __init__(self, checker: Checker, best: Incumbent[Refinement]) -> None:
@@ -32,6 +35,8 @@ class LinkOracle(Oracle):
             return super().stuck_with(core, level)
         links = np.concatenate((self._links[core // 2], np.flatnonzero(self._problem.hard)))
         path = series(self._problem.subset(links))[: len(core)]
+        if len(np.unique(path)) > _MOST_PATHS:
+            return core
         return np.asarray(core[path == path[core == level]])
 
     def cheap_cores(self, vector: Array) -> Task[list[Core]]:

@@ -112,7 +112,8 @@ def lightest_repair(
             return run, best
         if run.problem is weighing.problem:
             cost, is_proven = weighing.cost(best.relations), run.problem.cost(best.relations) <= run.lower
-            if not cost:
+            is_late = clock.interrupted or clock.seconds > clock.limit / 2
+            if not cost or (is_late and not is_proven):  # a new start would only lose the bound
                 return run, best
             must_refine = is_proven and bool(weighing.spoilt())
             if not weighing.refine(cost, at_any_gain=must_refine):
