@@ -88,7 +88,7 @@ def test_ctrl_c_prints_the_best_so_far(cli, tmp_path, jobs):
 
 @pytest.fixture
 def cluster(tmp_path_factory):
-    """A scheduler's address, and its two worker processes, which start in a folder of their own."""
+    """A client, two worker processes and the scheduler, which start in a folder of their own."""
     import distributed
 
     home, processes = tmp_path_factory.mktemp("cluster"), []
@@ -104,7 +104,7 @@ def cluster(tmp_path_factory):
             start("worker", "--nthreads", "1", "--no-nanny")
         with distributed.Client(scheduler_file=str(home / "scheduler.json"), timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-            yield client, processes[1:]
+            yield client, processes[1:], processes[0]
     finally:
         for process in processes:
             process.kill()
@@ -125,7 +125,7 @@ def on_cluster(client, tmp_path, *arguments):
 
 def test_a_corpus_survives_a_lost_worker(cli, corpus, cluster, tmp_path):
     with on_cluster(cluster[0], tmp_path, "repair", corpus) as run:
-        kill_when_busy(*cluster, run)
+        kill_when_busy(*cluster[:2], run)
         records = [json.loads(line) for line in run.stdout]
     assert answers(records) == answers(cli("repair", corpus, "--json").records)
 
@@ -134,6 +134,14 @@ def test_one_hard_problem_is_shared_and_survives_a_lost_worker(cluster, tmp_path
     unknot.write(model := of_class("Random-16-35-80-700-7", 1), tmp_path / "a.wcsp")
     expected = unknot.solve(model, time_limit=200)
     with on_cluster(cluster[0], tmp_path, "solve", "a.wcsp", "-t", "200") as run:
-        kill_when_busy(*cluster, run)
+        kill_when_busy(*cluster[:2], run)
         record = json.load(run.stdout)
     assert (record["status"], record["cost"]) == ("optimal", expected.cost)
+
+
+def test_a_lost_scheduler_is_an_error_and_no_verdict(cluster, tmp_path):
+    unknot.write([random_network(30, 20, 6.5, seed=seed) for seed in range(3)], tmp_path / "a.csp")
+    with on_cluster(cluster[0], tmp_path, "repair", "a.csp", "-t", "100") as run:
+        kill_when_busy(cluster[0], cluster[2:], run)
+        messages = [json.loads(line)["message"] for line in run.stdout]
+    assert run.returncode == 2 and messages == ["a.csp: the connection to the Dask scheduler was lost"] * 3

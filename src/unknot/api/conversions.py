@@ -1,10 +1,12 @@
 """Networks to and from pandas and NetworkX, neither of which is needed otherwise."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
 from unknot.core.errors import InputError
 from unknot.formats.document import ReadOptions
+from unknot.formats.networks.names import listed, tidy
 from unknot.formats.networks.sheets import as_text, write_rows
 from unknot.formats.registry import read_document
 from unknot.formats.source import Source
@@ -34,7 +36,10 @@ def _as_table(
 ) -> Network:
     """Through the reader of link tables, so that names of columns and labels mean what they do in a file."""
     data = write_rows([_cell(value) for value in row] for row in rows)
-    problems = read_document(Source(what, data), ReadOptions("table", calculus, labels, dates)).problems
+    document = read_document(Source(what, data), ReadOptions("table", calculus, labels, dates))
+    problems = document.problems
+    for warning in document.warnings:
+        warnings.warn(warning, stacklevel=3)
     if len(problems) != 1:
         raise InputError(f"this holds {len(problems)} networks: convert each group of rows alone", what)
     network = problems[0]
@@ -79,8 +84,15 @@ def from_networkx(
     """A network from a directed graph whose edges have `relation`, and may have `weight`, `hard` and `id`."""
     if not graph.is_directed():
         raise InputError("the graph must be directed, as a relation leads from a source to a target")
-    if len({str(node).strip() for node in graph}) < len(graph):
+    if len({tidy(str(node)) for node in graph}) < len(graph):
         raise InputError("two nodes of the graph have the same name as text")
+    read = set(_COLUMNS) - {"source", "target"}
+    unread = {name for *_, data in graph.edges(data=True) for name in data if name not in read}
+    unread.update(name for _, data in graph.nodes(data=True) for name in data)
+    if unread:
+        warnings.warn(
+            f"graph: these attributes were not read: {listed(sorted(map(str, unread)))}", stacklevel=2
+        )
     rows: list[Iterable[Any]] = [_COLUMNS]
     for x, y, data in graph.edges(data=True):
         rows.append(map((data | {"source": str(x), "target": str(y)}).get, _COLUMNS))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -15,13 +17,14 @@ from unknot.qualitative.conflicts import all_soft
 from unknot.qualitative.explaining.budget import Budget
 from unknot.qualitative.explaining.explanation import marks, reasons
 from unknot.qualitative.explaining.optima import other_repairs
-from unknot.qualitative.explaining.parts import repaired_parts
+from unknot.qualitative.explaining.parts import Part, repaired_parts
 from unknot.qualitative.explaining.relabelling import relabel
 from unknot.qualitative.guesses import labelling
 from unknot.qualitative.network import Network
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.results import Mark, Repair, RepairResult
-from unknot.qualitative.vocabulary import Vocabulary
+from unknot.qualitative.spelling import Speller
+from unknot.qualitative.vocabulary import Vocabulary, own_vocabulary
 from unknot.qualitative.witness import Witness
 
 
@@ -51,6 +54,14 @@ def name_hard_conflict(result: RepairResult, problem: Problem, clock: Clock) -> 
     ]
 
 
+def _vocabulary(network: Network) -> Vocabulary:
+    return network.vocabulary or own_vocabulary(network.calculus)
+
+
+def _dropped(parts: list[Part]) -> set[int]:
+    return {link for part in parts for link in part.links[part.dropped].tolist()}
+
+
 @dataclass
 class _Findings:
     """True to what is known wherever Ctrl-C stops `gather`."""
@@ -59,6 +70,13 @@ class _Findings:
     chains: dict[int, Chain] = field(default_factory=dict)
     shortest: set[int] = field(default_factory=set)
     marks: dict[int, Mark] = field(default_factory=dict)
+
+    def _wanted(self, network: Network, link: int) -> int:
+        """The base relations that a label can state for the link, less those that its conflict rules out."""
+        ends = network.nodes[network.sources[link]], network.nodes[network.targets[link]]
+        stated = reduce(or_, _vocabulary(network).writable_between(*ends), 0)
+        implied = self.chains[link].implied if link in self.chains else None
+        return stated & (implied or stated)
 
     def gather(self, result: RepairResult, problem: Problem, budget: Budget, alternatives: int) -> None:
         network, is_optimal = result.original, result.cost == result.bound
@@ -69,9 +87,8 @@ class _Findings:
         self.chains = {link: chain(network, conflict) for link, (conflict, _) in why.items()}
         self.shortest = {link for link, (_, is_shortest) in why.items() if is_shortest}
         if result.maximal and not network.guesses:
-            labels = (network.vocabulary or Vocabulary("", network.calculus)).writable
-            implied = {link: found.implied for link, found in self.chains.items() if found.implied}
-            self.witness = relabel(problem, self.witness, parts, labels, implied, budget.portion(0.5))
+            wanted = {link: self._wanted(network, link) for link in _dropped(parts)}
+            self.witness = relabel(problem, self.witness, parts, wanted, budget.portion(0.5))
         if not is_optimal:
             return
         self.marks |= marks(parts, budget)
@@ -80,7 +97,7 @@ class _Findings:
             others, ended = other_repairs(parts, self.marks, alternatives, Budget(np.inf, budget.wall))
             result.alternatives = [[network.link(k) for k in sorted(links + lost)] for links in others]
             result.no_more_alternatives = ended
-            changed = {link for part in parts for link in part.links[part.dropped].tolist()}
+            changed = _dropped(parts)
             for links in others:
                 self.marks |= dict.fromkeys(changed.difference(links), Mark.CHOICE)
 
@@ -97,14 +114,17 @@ def explain(
         budget.wall.interrupted = True
     relations = found.witness.relations
     broken = np.flatnonzero(problem.broken(relations))
+    speller = Speller(_vocabulary(network), network.labels.values() if len(broken) else ())
     for index, now in zip(broken.tolist(), from_planes(relations[broken])):
+        link = network.link(index)
         conflict = (
             [index, *(step.link for step in found.chains[index].steps)] if index in found.chains else []
         )
         result.repairs.append(
             Repair(
-                **vars(network.link(index)),
+                **vars(link),
                 now=network.calculus.names(now)[0],
+                new_label=speller.label(link, now & -now),
                 mark=found.marks.get(index, Mark.UNDETERMINED),
                 conflict=tuple(map(network.link, conflict)),
                 shortest=index in found.shortest,

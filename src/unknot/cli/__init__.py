@@ -1,13 +1,12 @@
 """The command line: parse, call the API, print. Heavy libraries are imported inside each command."""
 
 import gc
-import os
 import sys
 
 import click
 
 from unknot.cli import costs, experiments, networks, verification
-from unknot.core.errors import InputError, UnknotError
+from unknot.cli.streams import CLOSED_PIPE, cause, discard, say
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -21,22 +20,34 @@ for _module in (networks, costs, verification, experiments):
         unknot.add_command(_command)
 
 
-def main() -> None:
-    gc.set_threshold(50_000)  # importing Numba makes many objects and no garbage
+def _run() -> int:
     try:
-        code = unknot.main(prog_name="unknot", standalone_mode=False)
+        code: int | None = unknot.main(prog_name="unknot", standalone_mode=False)
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()
-        code = 2
+        return 2
     except (click.Abort, KeyboardInterrupt):
-        code = 130
+        return 130
+    except SystemExit as stop:  # Click answers a closed pipe with 1, which here is a verdict
+        if isinstance(stop.code, int) and stop.code != 1:
+            raise
+        return CLOSED_PIPE
+    return code or 0
+
+
+def main() -> None:
+    gc.set_threshold(50_000)  # importing Numba makes many objects and no garbage
+    try:
+        code = _run()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 141
-    except (UnknotError, OSError, MemoryError) as error:
-        kind = "error" if isinstance(error, InputError) else type(error).__name__
-        click.echo(f"unknot: {kind}: {error}", err=True)
+        discard(sys.stdout)
+        discard(sys.stderr)
+        code = CLOSED_PIPE
+    except SystemExit:
+        raise
+    except BaseException as error:  # left to Python, any of these would exit with 1
+        say(f"error: {cause(error)}")
         code = 2
     gc.freeze()  # spares the interpreter a last collection
-    sys.exit(code or 0)
+    sys.exit(code)

@@ -11,23 +11,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import click
-
-from unknot.cli.inputs import Input, list_inputs
+from unknot.cli.inputs import Input, list_inputs, sort_out
 from unknot.cli.journal import Entry, Journal
 from unknot.cli.progress import announce_compiling, live_line
-from unknot.core.errors import InputError, UnknotError, printable
-from unknot.core.result import Result, Status
+from unknot.cli.streams import CLOSED_PIPE, cause, emit, say, warn
+from unknot.core.errors import InputError, printable
+from unknot.core.result import LeftOut, Result, Status
 from unknot.experiments.workers import Job, Workers
 from unknot.formats.document import Document, ReadOptions
-from unknot.formats.output import refuse_overwriting, write_file
-from unknot.formats.registry import read_document, wanted_in_folder
-from unknot.formats.sniffing import is_note
-from unknot.formats.source import Source
+from unknot.formats.output import Outputs, OverwriteError, identity, write_file
+from unknot.formats.registry import read_document
+from unknot.formats.source import Source, watching_loads
 
 _EXIT_CODES = {Status.INFEASIBLE: 1, Status.INCONSISTENT: 1, Status.UNKNOWN: 3, Status.CLOSED: 3}
-_RANK = (0, 1, 3, 2, 130)
-_MOST_WARNINGS = 10
+_RANK = (0, 1, 3, 2, CLOSED_PIPE, 130)
 SPREADING = ("jobs", "cluster", "resume")  # the options that are fields of a batch
 
 
@@ -37,10 +34,6 @@ def worse(code: int, other: int) -> int:
 
 def exit_code(result: Result) -> int:
     return 130 if result.interrupted else _EXIT_CODES.get(result.status, 0)
-
-
-def say(message: str) -> None:
-    click.echo(f"unknot: {printable(message)}", err=True)
 
 
 class _Started(NamedTuple):
@@ -53,7 +46,7 @@ class _Started(NamedTuple):
 
 class _File(NamedTuple):
     input: Input
-    document: Document | UnknotError | None
+    document: Document | Exception
     problems: list[_Started]
 
 
@@ -76,10 +69,13 @@ class Batch:
     jobs: int = 1
     cluster: str | None = None
     resume: Path | None = None
+    other_inputs: Sequence[str] = ()  # files that the command read for itself
 
     results: list[Result] = field(default_factory=list)  # kept only for a report
     failures: list[tuple[str, str]] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    outputs: Outputs = field(default_factory=lambda: Outputs([]))
     code: int = 0
     workers: Workers = field(default_factory=Workers)
     journal: Journal = field(default_factory=Journal)
@@ -87,13 +83,28 @@ class Batch:
     def _count(self, what: str) -> None:
         self.counts[what] = self.counts.get(what, 0) + 1
 
-    def _fail(self, path: str, name: str, error: UnknotError) -> None:
-        message = str(error) if getattr(error, "file", None) else f"{path}: {error}"
+    def _print(self, text: str) -> None:
+        self.code = worse(self.code, emit(text))
+
+    def _is_stopped(self) -> bool:
+        """When nobody reads on, only the files to write are worth going on for."""
+        return self.code == 130 or (self.code == CLOSED_PIPE and not (self.output or self.report))
+
+    def _print_answer(self, text: str, left_out: LeftOut) -> None:
+        """What reading left out is added here, so that it is there for an answer from the journal too."""
+        more = left_out.fields() | ({"skipped_files": len(self.skipped)} if self.skipped else {})
+        if self.as_json and more:
+            text = json.dumps(json.loads(text) | more)
+        elif left_out.count:
+            text += f"\n  Left out or in doubt: {left_out.count:,}, as the warnings say."
+        self._print(text)
+
+    def _fail(self, path: str, name: str, error: Exception) -> None:
+        message = str(error) if getattr(error, "file", None) else f"{path}: {cause(error)}"
         say(f"error: {message}")
         if self.as_json:
-            click.echo(
-                json.dumps({"file": path, "name": name, "status": "error", "seconds": 0, "message": message})
-            )
+            record = {"file": path, "name": name, "status": "error", "seconds": 0, "message": message}
+            self._print_answer(json.dumps(record), LeftOut())
         self._count("error")
         self.failures.append((path, message))
         self.code = worse(self.code, 2)
@@ -102,12 +113,15 @@ class Batch:
         text = json.dumps(result.to_dict()) if self.as_json else self.describe(result)
         return Entry(result.status, self.code_of(result), text)
 
-    def _show(self, result: Result | Entry) -> Entry:
-        entry = result if isinstance(result, Entry) else self._entry(result)
-        click.echo(entry.text)
+    def _show_entry(self, entry: Entry, left_out: LeftOut) -> None:
+        self._print_answer(entry.text, left_out)
         self._count(entry.status)
         self.code = worse(self.code, entry.code)
-        if self.report and isinstance(result, Result):
+
+    def _show(self, result: Result) -> Entry:
+        entry = self._entry(result)
+        self._show_entry(entry, result.left_out)
+        if self.report:
             self.results.append(result)
         return entry
 
@@ -121,20 +135,17 @@ class Batch:
         writers: dict[Path, str] = {}
         for one in inputs:
             target = self.output / self.output_name(one.relative)
-            if writers.setdefault(target, one.path) != one.path and not (one.in_folder and is_note(one.path)):
+            if writers.setdefault(target, one.path) != one.path:
                 raise InputError(f"both {writers[target]} and {one.path} would be written here", str(target))
         return {path: target for target, path in writers.items()}
 
-    def _read(self, one: Input) -> Document | None:
-        source = Source.load(one.path)
-        if one.in_folder and not wanted_in_folder(source, self.reading, self.weighted):
-            self._count("skipped")
-            return None
-        document = read_document(source, self.reading)
-        for warning in document.warnings[:_MOST_WARNINGS]:
-            say(f"warning: {warning}")
-        if unsaid := document.warnings[_MOST_WARNINGS:]:
-            say(f"warning: {one.path}: and {len(unsaid)} more")
+    def _read(self, one: Input) -> Document:
+        with watching_loads() as loaded:
+            try:
+                document = read_document(Source.load(one.path), self.reading)
+            finally:
+                self.outputs.refuse(source.name for source in loaded)
+        warn(one.path, document.warnings)
         return document
 
     def _start(self, problem: Any, key: str = "", alone: bool = False) -> _Started:
@@ -144,23 +155,27 @@ class Batch:
             return _Started(problem.name, key, Workers().start(shared))
         return _Started(problem.name, key, self.workers.start(call))
 
-    def _collect(self, path: str, problems: Sequence[_Started], show: bool) -> list[Result]:
+    def _collect(
+        self, path: str, problems: Sequence[_Started], left_out: LeftOut, show: bool
+    ) -> list[Result]:
         results = []
         for name, key, job in problems:
+            if self._is_stopped():
+                break
             if isinstance(job, Entry):
-                self._show(job)
+                self._show_entry(job, left_out)
                 continue
             try:
                 with live_line(printable(name or path)) as on_progress:
-                    results.append(
-                        job.result(on_progress=on_progress) if self.shows_progress else job.result()
-                    )
-            except UnknotError as error:
+                    result = job.result(on_progress=on_progress) if self.shows_progress else job.result()
+            except Exception as error:  # whatever befell this problem, the others get their turn
                 self._fail(path, name, error)
                 continue
+            result.left_out = left_out
+            results.append(result)
             if show:
-                self.journal.note(key, self._show(results[-1]))
-            if results[-1].interrupted:
+                self.journal.note(key, self._show(result))
+            if result.interrupted:
                 break
         return results
 
@@ -172,9 +187,10 @@ class Batch:
 
     def _open(self, one: Input, target: Path | None, alone: bool) -> _File:
         try:
-            if (document := self._read(one)) is None:
-                return _File(one, None, [])
-        except UnknotError as error:
+            document = self._read(one)
+        except OverwriteError:
+            raise
+        except Exception as error:
             return _File(one, error, [])
         settings = (
             self.work.func.__name__,
@@ -196,15 +212,11 @@ class Batch:
         return _File(one, document, problems)
 
     def _finish(self, file: _File, target: Path | None) -> None:
-        if isinstance(file.document, UnknotError):
+        if isinstance(file.document, Exception):
             raise file.document
-        results = self._collect(file.input.path, file.problems, show=target is None)
-        if (
-            file.document
-            and target
-            and self.render
-            and not any(isinstance(one.job, Entry) for one in file.problems)
-        ):
+        left_out = LeftOut.of(file.document.warnings)
+        results = self._collect(file.input.path, file.problems, left_out, show=target is None)
+        if target and self.render and not any(isinstance(one.job, Entry) for one in file.problems):
             try:
                 data = (
                     self.render(file.document, results, target)
@@ -220,7 +232,7 @@ class Batch:
     def _run_inputs(self, inputs: list[Input], targets: dict[str, Path]) -> None:
         """Read ahead just far enough to keep the workers busy, and finish the files in order."""
         unread, opened = deque(inputs), deque[_File]()
-        while (unread or opened) and self.code != 130:
+        while (unread or opened) and not self._is_stopped():
             while unread and (
                 not opened or sum(len(file.problems) for file in opened) < self.workers.backlog
             ):
@@ -228,7 +240,7 @@ class Batch:
                 opened.append(self._open(one, targets.get(one.path), alone=len(inputs) == 1))
             try:
                 self._finish(opened[0], targets.get(opened[0].input.path))
-            except UnknotError as error:
+            except Exception as error:
                 self._fail(opened[0].input.path, "", error)
             except KeyboardInterrupt:
                 self.code = 130
@@ -243,38 +255,49 @@ class Batch:
         return list(filter(None, (self.reading.calculus, self.reading.labels, self.reading.node_dates)))
 
     def _protect(self, inputs: list[Input], targets: list[Path]) -> None:
-        if self.report and self.report.resolve() in map(Path.resolve, targets):
-            raise InputError("-o and --report must name different files", str(self.report))
-        aids = self._aids()
-        refuse_overwriting(
-            [*targets, *filter(None, [self.report, self.resume])], [*(one.path for one in inputs), *aids]
-        )
+        """Files that only reading brings to light, such as evidence, are checked as they are read."""
+        singles = {"--report": self.report, "--resume": self.resume}
+        for option, path in singles.items():
+            if path and any(path.resolve() == target.resolve() for target in targets):
+                raise InputError(f"-o and {option} must name different files", str(path))
+        self.outputs = Outputs([*targets, *filter(None, singles.values())])
+        journal = self.resume and identity(self.resume)  # it may lie in the folder that it is about
+        read = [
+            one.path for one in inputs if not (journal and one.in_folder and journal == identity(one.path))
+        ]
+        self.outputs.refuse([*read, *self._aids(), *self.other_inputs])
+
+    def _sum_up(self) -> None:
+        total = sum(self.counts.values())
+        if total + len(self.skipped) > 1 and not self.as_json:
+            listed = ", ".join(f"{count} {what}" for what, count in self.counts.items())
+            skipped = f"; {len(self.skipped)} other files skipped" if self.skipped else ""
+            self._print(f"{total} problems: {listed}{skipped}")
 
     def run(self, paths: Sequence[str]) -> int:
         announce_compiling()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
-        inputs = list(list_inputs(paths))
-        targets = self._targets(paths, inputs)
-        self._protect(inputs, list(targets.values()))
         if self.resume and self.report:
             raise InputError(
                 "a journal does not hold enough for a report: give --resume or --report, not both"
             )
+        found = list(list_inputs(paths))
+        aids = [*self._aids(), *self.other_inputs, *([str(self.resume)] if self.resume else [])]
+        inputs, self.skipped = sort_out(found, aids, self.reading, self.weighted)
+        targets = self._targets(paths, inputs)
+        self._protect(found, list(targets.values()))
+        warn(
+            ", ".join(paths), [f"{path}: skipped, as it holds no problem to work on" for path in self.skipped]
+        )
+        if not inputs:
+            raise InputError(f"found no problem to work on in {', '.join(paths)}")
         self.journal = Journal(self.resume)
         with Workers(self.jobs, self.cluster) as self.workers:
             self._run_inputs(inputs, targets)
         if self.report and self.results:
             from unknot.report.page import to_html
 
-            write_file(self.report, to_html(self.results, self.failures).encode())
-        if self.code != 130 and not self.counts.keys() - {"skipped"}:
-            raise InputError(f"found no problem to work on in {', '.join(paths)}")
-        if sum(self.counts.values()) > 1 and not self.as_json:
-            skipped = self.counts.pop("skipped", 0)
-            listed = ", ".join(f"{count} {what}" for what, count in self.counts.items())
-            click.echo(
-                f"{sum(self.counts.values())} problems: {listed}"
-                + f"; {skipped} other files skipped" * (skipped > 0)
-            )
+            write_file(self.report, to_html(self.results, self.failures, self.skipped).encode())
+        self._sum_up()
         return self.code

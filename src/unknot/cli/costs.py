@@ -9,7 +9,6 @@ import click
 from unknot.cli import options
 from unknot.cli.batch import SPREADING, Batch
 from unknot.formats.document import Document, ReadOptions
-from unknot.formats.output import refuse_overwriting
 from unknot.formats.source import Source, uncompressed_name
 
 
@@ -58,7 +57,6 @@ def solve(
     from unknot.report.solutions import describe_solution
 
     if start is not None:
-        refuse_overwriting(filter(None, (output, report)), [start])
         settings["start"] = _read_start(start)
 
     def render(_: Document, results: list[Any], target: Path) -> bytes | None:
@@ -75,6 +73,7 @@ def solve(
         render=render,
         output_name=lambda relative: Path(f"{uncompressed_name(relative)}.sol"),
         report=report,
+        other_inputs=[start] if start else [],
         **spreading,
     ).run(files)
 

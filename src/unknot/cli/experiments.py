@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from unknot.cli import options
-from unknot.cli.batch import say
 from unknot.cli.progress import announce_compiling, counted_steps
+from unknot.cli.streams import emit, say, warn
 from unknot.formats.document import ReadOptions
 from unknot.formats.registry import read_document
 from unknot.formats.source import Source
@@ -23,13 +23,12 @@ from unknot.formats.source import Source
     "--rescale", is_flag=True, help="To .wcsp: shift and scale costs that it cannot hold as they are."
 )
 def convert(source: str, target: str, reading: ReadOptions, rescale: bool) -> int:
-    """Change format: to .csv, .tsv or .csp, or to .wcsp or .cfn. Refuses where meaning would be lost."""
+    """Change format: to .csv, .tsv, .xlsx, .csp, .wcsp or .cfn. Refuses where meaning would be lost."""
     from unknot.formats.saving import write
 
     announce_compiling()
     document = read_document(Source.load(source), reading)
-    for warning in document.warnings:
-        say(f"warning: {warning}")
+    warn(source, document.warnings)
     units = write(document.problems, target, rescale=rescale)
     if units != type(units)():
         say(f"a cost c in {target} is {units.sign} * (c + {units.offset}) / 10^{units.decimals} in {source}")
@@ -162,7 +161,7 @@ def reproduce(
     seed: int,
     output: Path | None,
     **spreading: Any,
-) -> None:
+) -> int:
     """Rerun a paper's experiments, and draw its tables and figures."""
     from importlib import import_module
 
@@ -177,11 +176,12 @@ def reproduce(
         started = [workers.start(job) for job in study.jobs]
         runs = [job.result() for job in counted_steps(started, len(started), paper)]
     text, folder = study.summary(runs), output or Path(f"reproduce-{paper}")
-    click.echo(text)
+    code = emit(text)
     write_file(folder / "summary.txt", text.encode())
     for name, figure in study.figures(runs).items():
         write_file(folder / name, figure)
     say(f"wrote the summary and figures to {folder}")
+    return code
 
 
 COMMANDS: list[click.Command] = [convert, generate, reproduce]

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from unknot.cli.batch import Batch, say
+from unknot.cli.batch import Batch
 from unknot.cli.inputs import Input
+from unknot.cli.streams import say
 from unknot.core.errors import InputError, UnknotError
+from unknot.core.result import LeftOut
 from unknot.formats.document import Document
 
 
@@ -30,9 +32,10 @@ class PooledBatch(Batch):
         return super()._targets(paths, inputs)
 
     def _run_inputs(self, inputs: list[Input], targets: dict[str, Path]) -> None:
+        from unknot.formats.networks.node_dates import add_pooled_dates
         from unknot.qualitative.merging import merge
 
-        documents = [document for one in inputs if (document := self._read(one))]
+        documents = [self._read(one) for one in inputs]
         weights = self.weights or [1] * len(documents)
         if len(weights) != len(documents):
             raise InputError(f"--weights needs {len(documents)} numbers, one for each file")
@@ -45,9 +48,12 @@ class PooledBatch(Batch):
             for problem in document.problems:
                 groups.setdefault(problem.name if by_name else "merged", []).append((problem, weight, name))
         pools = [merge(*zip(*group)) for group in groups.values()]
+        members = [[problem for problem, _, _ in group] for group in groups.values()]
         for pool, name in zip(pools, groups):
             pool.name = name
-        results = self._collect("merged", [self._start(pool) for pool in pools], show=not targets)
+        add_pooled_dates(pools, members, documents)
+        left_out = LeftOut.of([warning for document in documents for warning in document.warnings])
+        results = self._collect("merged", [self._start(pool) for pool in pools], left_out, show=not targets)
         if not targets:
             return
         try:
@@ -56,9 +62,7 @@ class PooledBatch(Batch):
             elif "" in targets and self.render_pools:
                 self._write(targets[""], "the merged files", self.render_pools(results, targets[""]))
             else:
-                self._write_each(
-                    documents, [[one[0] for one in group] for group in groups.values()], results, targets
-                )
+                self._write_each(documents, members, results, targets)
         except UnknotError as error:
             self._fail("merged", "", error)
         for result in results:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from unknot.cli.streams import say
 from unknot.core.result import Progress
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ class _CompileNotice(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if not self.said:
             self.said = True
-            print("unknot: compiling for this machine; later runs skip this", file=sys.stderr, flush=True)
+            say("compiling for this machine; later runs skip this")
 
 
 def announce_compiling() -> None:

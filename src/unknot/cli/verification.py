@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from unknot.cli import options
+from unknot.cli.streams import warn
 from unknot.core.errors import InputError, WrongAnswerError, printable, quoted
+from unknot.core.result import LeftOut
 from unknot.formats.document import ReadOptions
 from unknot.formats.registry import FORMATS, read_document
 from unknot.formats.source import Source
@@ -68,6 +70,7 @@ def _confirm(problem: Any, record: dict[str, Any], weighted: bool) -> str:
 def verify(file: str, result: str, reading: ReadOptions, as_json: bool) -> int:
     """Recheck the solution and cost in a --json RESULT. Bounds and optimality cannot be confirmed."""
     document = read_document(Source.load(file), reading)
+    warn(file, document.warnings)
     if not (records := list(_records(Source.load(result)))):
         raise InputError("the file holds no result", result)
     statuses = set()
@@ -86,6 +89,7 @@ def verify(file: str, result: str, reading: ReadOptions, as_json: bool) -> int:
             status, message = "wrong", str(error)
         statuses.add(status)
         answer = {"file": file, "name": problem.name, "status": status, "seconds": 0, "message": message}
+        answer |= LeftOut.of(document.warnings).fields()
         click.echo(
             json.dumps(answer) if as_json else printable(f"{problem.name or file}: {status}: {message}")
         )

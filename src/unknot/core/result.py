@@ -1,11 +1,13 @@
 """What every command returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from unknot.core.costs import Number, Units
+
+_MOST_NOTES = 50
 
 
 class Status(StrEnum):
@@ -26,6 +28,29 @@ class Progress(NamedTuple):
     bound: Number | None
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    """How many things in a file were not read, or read with doubt, and a note on each of the first."""
+
+    count: int = 0
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, warnings: Sequence[str]) -> "LeftOut":
+        return cls(len(warnings), tuple(warnings[:_MOST_NOTES]))
+
+    def fields(self) -> dict[str, Any]:
+        """What a JSON object gains."""
+        return {"left_out": {"count": self.count, "notes": list(self.notes)}} if self.count else {}
+
+
+class FileName(str):
+    """The `file` of a problem that was read. Copies and results keep it, and with it how the reading went."""
+
+    inputs: tuple[str, ...] = ()  # the paths of all the files that went into the problem
+    left_out = LeftOut()
+
+
 @dataclass(kw_only=True)
 class Result:
     status: Status
@@ -33,6 +58,11 @@ class Result:
     file: str | None = None
     name: str = ""
     interrupted: bool = False
+    left_out: LeftOut = field(default=LeftOut(), repr=False)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.file, FileName):
+            self.left_out, self.file = self.file.left_out, str(self.file)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
@@ -42,7 +72,7 @@ class Result:
             "status": str(self.status),
             "seconds": round(self.seconds, 6),
         }
-        return record | ({"interrupted": True} if self.interrupted else {})
+        return record | ({"interrupted": True} if self.interrupted else {}) | self.left_out.fields()
 
 
 @dataclass(kw_only=True)

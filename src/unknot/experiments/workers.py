@@ -2,8 +2,9 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import ExitStack
 from typing import Any, Self
 
@@ -24,6 +25,20 @@ def _interruptible(call: Callable[[], Any]) -> Any:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
+def _prepare_worker() -> None:
+    import multiprocessing
+
+    def end_with_parent() -> None:
+        """A parent that is killed cannot tell its workers, but its end of their pipe closes."""
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(2)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
 def _end_children() -> None:
     import multiprocessing
 
@@ -42,8 +57,13 @@ class Job:
 
     def result(self, **if_here: Any) -> Any:
         """Wait for the call. Without workers it is made now, with these further arguments."""
-        if self._future is None:
-            return self._call(**if_here)
+        try:
+            return self._call(**if_here) if self._future is None else self._awaited()
+        except CancelledError:  # what Dask does to every call when its scheduler is gone
+            raise UnknotError("the connection to the Dask scheduler was lost") from None
+
+    def _awaited(self) -> Any:
+        assert self._future is not None
         try:
             if isinstance(self._future.exception(), BrokenExecutor):
                 self._workers.recover(self)
@@ -74,6 +94,7 @@ class Workers:
         self.count, self._cluster = jobs, cluster
         self.executor: Executor | None = None
         self.losses: tuple[type[Exception], ...] = (BrokenExecutor,)
+        self._closed: tuple[type[Exception], ...] = ()  # what a client without a scheduler raises
         self._exits, self._started = ExitStack(), list[Job]()
 
     @property
@@ -102,25 +123,27 @@ class Workers:
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(f"cannot use the Dask scheduler at {address}: {error}") from None
         self.count, self.losses = sum(client.nthreads().values()), (distributed.KilledWorker,)
+        self._closed = (distributed.client.ClosedClientError,)
         self.executor = client.get_executor(pure=False)
 
     def _spawn(self) -> None:
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
 
-        context, deaf = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-        self.executor = ProcessPoolExecutor(self.count, context, signal.signal, deaf)
+        self.executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _prepare_worker)
         self._exits.callback(self.executor.shutdown, cancel_futures=True)
         self._exits.callback(_end_children)
 
     def submit(self, call: Callable[[], Any]) -> Future[Any]:
         assert self.executor is not None
+        lost = Future[Any]()
         try:
             return self.executor.submit(call) if self._cluster else self.executor.submit(_interruptible, call)
         except BrokenExecutor as error:
-            lost = Future[Any]()
             lost.set_exception(error)
-            return lost
+        except self._closed:
+            lost.cancel()
+        return lost
 
     def start(self, call: Callable[..., Any]) -> Job:
         self._started = (

@@ -28,5 +28,6 @@ class Document:
 
     source: Source
     problems: Sequence["Network | CostNetwork"]
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # what was left out, or read with doubt
     format: str = ""
+    aids: list[Source] = field(default_factory=list)  # the other files that the reading loaded

@@ -2,26 +2,41 @@
 
 import os
 import secrets
+import stat
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from unknot.core.errors import InputError
-from unknot.formats.source import COMPRESSIONS
+from unknot.formats.source import COMPRESSIONS, STANDARD_INPUT
 
 
-def refuse_overwriting(targets: Iterable[Path], inputs: Iterable[str | os.PathLike[str]]) -> None:
-    """Links and other spellings of a path count as the file itself."""
+def identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
+    """The same for links and other spellings of a path. None for what writing does not replace."""
+    try:
+        status = os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT else os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
-    def identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
-        status = os.stat(path) if os.path.exists(path) else None
-        return status and (status.st_dev, status.st_ino)
 
-    taken = {identity(path) for path in inputs} - {None}
-    for target in targets:
-        if identity(target) in taken:
-            raise InputError(
-                "this is an input, and inputs are never overwritten: choose another path", str(target)
-            )
+class OverwriteError(InputError):
+    """An output would replace an input."""
+
+
+class Outputs:
+    """The files that a command will replace."""
+
+    def __init__(self, targets: Iterable[Path]) -> None:
+        self._existing = {found: target for target in targets if (found := identity(target))}
+
+    def refuse(self, inputs: Iterable[str | os.PathLike[str]]) -> None:
+        for found in map(identity, inputs):
+            if found in self._existing:
+                raise OverwriteError(
+                    "this is an input, and inputs are never overwritten: choose another path",
+                    str(self._existing[found]),
+                )
 
 
 def write_file(path: str | os.PathLike[str], data: bytes) -> None:

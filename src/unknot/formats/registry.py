@@ -6,9 +6,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unknot.core.errors import InputError, quoted
+from unknot.core.result import FileName, LeftOut
 from unknot.formats.document import Document, ReadOptions
-from unknot.formats.sniffing import is_note, sniff
-from unknot.formats.source import Source
+from unknot.formats.networks.editing import NetworkDocument
+from unknot.formats.networks.workbooks import as_table
+from unknot.formats.sniffing import LAYOUTS, sniff
+from unknot.formats.source import Source, watching_loads
 
 if TYPE_CHECKING:
     from unknot.qualitative.network import Network
@@ -24,7 +27,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "table": Format("networks.table", (".csv", ".tsv", ".tab")),
+    "table": Format("networks.table", (".csv", ".tsv", ".tab", ".xlsx")),
     "gqr": Format("networks.gqr", (".csp",)),
     "standoff": Format("networks.standoff", ()),
     "harris": Format("networks.harris", ()),
@@ -42,42 +45,40 @@ FORMATS = {
 _OTHER_NAMES = {
     "csv": "table", "tsv": "table", "csp": "gqr", "tbdense": "standoff", "tddiscourse": "standoff",
     "matres": "standoff", "tml": "timeml", "ttl": "turtle", "owltime": "turtle", "geosparql": "turtle",
+    "xlsx": "table", "lst": "harris",
 }  # fmt: skip
 
 
-def _by_suffix(source: Source) -> str | None:
+def by_suffix(source: Source) -> str | None:
     return next((name for name, known in FORMATS.items() if source.suffix in known.suffixes), None)
 
 
-def _recognised(source: Source) -> str | None:
+def recognised(source: Source) -> str | None:
     """Several formats are saved as .csv, and so are tables that hold no links."""
-    named = _by_suffix(source)
+    named = by_suffix(source)
     return named if named not in (None, "table") else sniff(source)
 
 
 def format_of(source: Source) -> str:
-    if name := _recognised(source) or _by_suffix(source):
+    if name := recognised(source) or by_suffix(source):
         return name
     if not source.data.strip():
         raise source.error("the file is empty")
+    if source.suffix in (".xls", ".xlsb", ".ods"):
+        raise source.error(f"{source.suffix} is not read: save the sheet as .xlsx or .csv")
     raise source.error(f"cannot tell the format: give --format, one of {', '.join(FORMATS)}")
 
 
-def _named(name: str) -> str:
+def format_named(name: str) -> str:
     name = name.lower().replace("-", "")
     if (name := _OTHER_NAMES.get(name, name)) not in FORMATS:
         raise InputError(f"unknown format {quoted(name)}: use {', '.join(FORMATS)}")
     return name
 
 
-def wanted_in_folder(source: Source, options: ReadOptions, weighted: bool) -> bool:
-    """Whether a file that the user did not name holds problems of this kind, not a licence or notes."""
-    if is_note(source.name):
-        return False
-    name = _recognised(source)
-    if options.format:
-        return name in (None, _named(options.format))
-    return name is not None and FORMATS[name].weighted == weighted
+def opened(source: Source) -> Source:
+    """Of a workbook, the worksheet with the links."""
+    return as_table(source, *(columns for layouts in LAYOUTS.values() for columns in layouts))
 
 
 def _refuse_huge_network(source: Source) -> None:
@@ -88,21 +89,37 @@ def _refuse_huge_network(source: Source) -> None:
         raise source.error(f"the limit for a network is {MOST_LINES:,} lines, and as many brackets")
 
 
-def read_document(source: Source, options: ReadOptions) -> Document:
-    name = _named(options.format) if options.format else format_of(source)
+def _read(source: Source, options: ReadOptions) -> Document:
+    source = opened(source)
+    name = format_named(options.format) if options.format else format_of(source)
     if not FORMATS[name].weighted:
         _refuse_huge_network(source)
-    try:
-        document: Document = import_module(f"unknot.formats.{FORMATS[name].module}").read(source, options)
+    document: Document = import_module(f"unknot.formats.{FORMATS[name].module}").read(source, options)
+    document.format = name
+    if options.dates and not options.node_dates and name not in ("table", "timeml", "cat"):
+        raise InputError("dates are not read from this format: give them with --node-dates FILE")
+    if not isinstance(document, NetworkDocument):
         if options.node_dates:
-            import_module("unknot.formats.networks.node_dates").add_node_dates(document, options.node_dates)
-        elif options.dates and name not in ("table", "timeml", "cat"):
-            raise InputError("dates are not read from this format: give them with --node-dates FILE")
+            raise InputError("dates apply only to qualitative networks")
+        return document
+    if options.dates or options.node_dates:
+        import_module("unknot.formats.networks.node_dates").add_dates(document, options.node_dates)
+    vocabularies = dict.fromkeys(network.vocabulary for network in document.problems)
+    document.warnings += [note for one in vocabularies if one for note in one.notes]
+    return document
+
+
+def read_document(source: Source, options: ReadOptions) -> Document:
+    try:
+        with watching_loads() as loaded:
+            document = _read(source, options)
     except InputError as error:
         raise InputError(error.cause, error.file or source.name, error.line) from None
-    document.format = name
+    document.aids = loaded
+    file = FileName(source.name)
+    file.inputs, file.left_out = tuple(one.path for one in (source, *loaded)), LeftOut.of(document.warnings)
     for problem in document.problems:
-        problem.file = source.name
+        problem.file = file
     return document
 
 

@@ -7,6 +7,9 @@ import lzma
 import os
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +25,19 @@ COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     ".bz2": (b"BZh", bz2),
 }
 STANDARD_INPUT = "-"
+
+_WATCHERS: ContextVar[tuple[list["Source"], ...]] = ContextVar("watchers", default=())
+
+
+@contextmanager
+def watching_loads() -> Iterator[list["Source"]]:
+    """Gather every file that this thread loads: labels, dates, evidence, the tables of a calculus."""
+    loaded: list[Source] = []
+    token = _WATCHERS.set((*_WATCHERS.get(), loaded))
+    try:
+        yield loaded
+    finally:
+        _WATCHERS.reset(token)
 
 
 def uncompressed_name(path: str | os.PathLike[str]) -> Path:
@@ -41,9 +57,12 @@ class Source:
             with open(
                 sys.stdin.fileno() if name == STANDARD_INPUT else name, "rb", closefd=name != STANDARD_INPUT
             ) as file:
-                return cls.unpacked(name, _read(file, name))
+                source = cls.unpacked(name, _read(file, name))
         except OSError as error:
             raise InputError(error.strerror or str(error), name) from None
+        for loaded in _WATCHERS.get():
+            loaded.append(source)
+        return source
 
     @classmethod
     def unpacked(cls, name: str, data: bytes) -> "Source":
@@ -54,6 +73,11 @@ class Source:
                 except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
                     raise InputError(f"not a whole {suffix} file: {error}", name) from None
         return cls(name, data)
+
+    @property
+    def path(self) -> str:
+        """It stays right when the working folder changes."""
+        return self.name if self.name == STANDARD_INPUT else os.path.abspath(self.name)
 
     @property
     def suffix(self) -> str:

@@ -1,6 +1,7 @@
 """A qualitative calculus as data. A relation is an `int` with one bit for each base relation."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,8 +24,8 @@ def members(relation: int) -> Iterator[int]:
 
 
 def plain(label: str) -> str:
-    """A label without the case, spaces, dashes and underscores that people vary."""
-    return re.sub(r"[\s_-]+", "", label).casefold()
+    """A label without the case, width, spaces, dashes and underscores that people vary."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", label)).casefold()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,7 @@ class Calculus:
     # int[base, p, q]: the sign of (point p of x) - (point q of y), for things on one time line.
     signs: Array | None = field(default=None, repr=False)
     given_weights: tuple[int, ...] | None = field(default=None, repr=False)
+    files: tuple[str, ...] = field(default=(), repr=False)  # the paths that it was read from
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """A built-in calculus travels to other processes by name, so that their caches know it."""
@@ -80,11 +82,22 @@ class Calculus:
         """The base relation with this name, as a relation."""
         return self._spellings.get(label) or self._spellings.get(plain(label))
 
+    @cached_property
+    def _alternative(self) -> re.Pattern[str] | None:
+        barred = sorted((name for name in self.bases if "|" in name), key=len, reverse=True)
+        names = "|".join(map(re.escape, barred))
+        return re.compile(rf"\s*+({names}|[^|]*+)\s*+\|") if barred else None
+
+    def split(self, label: str) -> list[str]:
+        """The alternatives that `|` joins. In branching time, a bar is also the name of a relation."""
+        parts = self._alternative.findall(label + "|") if self._alternative else label.split("|")
+        return [part.strip() for part in parts]
+
     def parse(self, relations: str | Iterable[str]) -> int:
         """Read `"before|meets"` or `["before", "meets"]`. `"*"` allows everything."""
         relation = 0
-        for label in relations.split("|") if isinstance(relations, str) else relations:
-            known = self.universal if label.strip() == "*" else self.lookup(label.strip())
+        for label in self.split(relations) if isinstance(relations, str) else relations:
+            known = self.lookup(label.strip()) or (self.universal if label.strip() == "*" else None)
             if known is None:
                 choices = ", ".join(self.bases[:20]) + ", ..." * (len(self.bases) > 20)
                 raise InputError(f"{quoted(label)} is not a relation of {self.name} ({choices})")

@@ -21,7 +21,9 @@ def _keys(spans: Mapping[str, tuple[Any, ...]], calendar_units: bool) -> dict[st
     try:
         moments = sorted({moment for span in spans.values() for moment in span if moment is not None})
     except TypeError:
-        raise InputError("give all starts and ends as one kind of value") from None
+        raise InputError(
+            "give all starts and ends as one kind of value, and all with a time zone or none"
+        ) from None
     rank = {moment: place for place, moment in enumerate(moments)}
     keys: dict[str, dict[int, _Key]] = {}
     for node, span in spans.items():

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unknot.core.errors import InputError, quoted
-from unknot.qualitative.vocabulary import Vocabulary
+from unknot.qualitative.vocabulary import own_vocabulary
 
 if TYPE_CHECKING:
     from unknot.qualitative.network import Network
@@ -52,7 +52,7 @@ def _with_the_rest(network: "Network", options: Sequence[Option]) -> list[Option
     total, listed = sum(option.probability for option in options), {option.relation for option in options}
     if total >= _WHOLE:
         return list(options)
-    known = (network.vocabulary or Vocabulary("", network.calculus)).writable
+    known = (network.vocabulary or own_vocabulary(network.calculus)).writable
     rest = {relation: label for relation, label in known.items() if relation not in listed}
     return [*options, *(Option(label, relation, (1 - total) / len(rest)) for relation, label in rest.items())]
 

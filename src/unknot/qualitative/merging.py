@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
@@ -38,6 +39,7 @@ def merge(
         for index, weight in enumerate(network.weights):
             scaled = factor if math.isinf(factor) else round(weight * factor, 12)
             pool.add_copy(network, index, weight=scaled, id=f"{name}:{network.id_of(index)}", origin=name)
-    if len({network.vocabulary and network.vocabulary.name for network in networks}) == 1:
-        pool.vocabulary = first.vocabulary
+    if first.vocabulary and len({one.vocabulary and one.vocabulary.name for one in networks}) == 1:
+        instants = frozenset(node for one in networks if one.vocabulary for node in one.vocabulary.instants)
+        pool.vocabulary = replace(first.vocabulary, instants=instants)
     return pool

@@ -49,6 +49,7 @@ class Repair(Link):
     # This link, and kept links that cannot hold with it, as a chain. Empty if none was found in the budget.
     conflict: tuple[Link, ...] = field(default=(), repr=False)
     shortest: bool = False  # it is proven that no such conflict is shorter
+    new_label: str | None = None  # the most specific label for `now` in the file's vocabulary, if it has one
     # Once the file is written: "relabelled", "vague" or "removed", and the label that it holds.
     edit: str | None = None
     written: str | None = None
@@ -58,6 +59,7 @@ class Repair(Link):
 
     def to_dict(self) -> dict[str, Any]:
         record = super().to_dict() | {"now": self.now, "mark": str(self.mark), "shortest": self.shortest}
+        record["new_label"] = self.new_label
         record["conflict"] = [link.to_dict() for link in self.conflict]
         return record | ({"edit": self.edit, "written": self.written} if self.edit else {})
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from unknot.qualitative.calculus import Calculus, plain
 
@@ -19,6 +19,10 @@ class Vocabulary:
     labels: Mapping[str, int] = field(default_factory=dict, repr=False)
     open: bool = True  # the calculus's own names are labels too
     vague: str | None = ANYTHING  # the label to write where no other fits
+    # Nodes that may have no extent, and the only labels that a link of such a node can take.
+    instants: frozenset[str] = field(default=frozenset(), repr=False)
+    for_instants: tuple[str, ...] = ()
+    notes: tuple[str, ...] = field(default=(), repr=False)  # what was left out of the user's table of labels
 
     @cached_property
     def _loose(self) -> dict[str, int]:
@@ -30,17 +34,19 @@ class Vocabulary:
                 return known
         if not self.open:
             return None
+        if base := self.calculus.lookup(label):
+            return base
         if "?" in label:  # SparQ's wildcard for one character
             pattern = re.compile(".".join(map(re.escape, label.split("?"))), re.IGNORECASE)
             names = self.labels or {name: 1 << base for base, name in enumerate(self.calculus.bases)}
             return sum({bit for name, bit in names.items() if pattern.fullmatch(name)}) or None
-        return {ANYTHING: self.calculus.universal, NOTHING: 0}.get(label, self.calculus.lookup(label))
+        return {ANYTHING: self.calculus.universal, NOTHING: 0}.get(label)
 
     def meaning(self, label: str) -> int | None:
         """The relation of a label, or of several joined by `|`. None if one of them is unknown."""
         relation = 0
-        for part in label.split("|"):
-            if (known := self._single(part.strip())) is None:
+        for part in self.calculus.split(label):
+            if (known := self._single(part)) is None:
                 return None
             relation |= known
         return relation
@@ -54,3 +60,17 @@ class Vocabulary:
             if (relation := self._single(label)) and relation != self.calculus.universal:
                 writable.setdefault(relation, label)
         return writable
+
+    @cached_property
+    def writable_for_instants(self) -> dict[int, str]:
+        return {relation: label for label in self.for_instants if (relation := self._single(label))}
+
+    def writable_between(self, source: str, target: str) -> dict[int, str]:
+        has_instant = source in self.instants or target in self.instants
+        return self.writable_for_instants if has_instant else self.writable
+
+
+@lru_cache(maxsize=8)
+def own_vocabulary(calculus: Calculus) -> Vocabulary:
+    """For a network that no file gave labels."""
+    return Vocabulary(calculus.name, calculus)

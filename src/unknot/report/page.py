@@ -115,8 +115,13 @@ def _visible(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-def to_html(results: Result | Iterable[Result], failures: Sequence[tuple[str, str]] = ()) -> Page:
-    """The report on results of `repair`, `check` or `solve`. `failures` are files, each with its error."""
+def to_html(
+    results: Result | Iterable[Result], failures: Sequence[tuple[str, str]] = (), skipped: Sequence[str] = ()
+) -> Page:
+    """The report on results of `repair`, `check` or `solve`.
+
+    `failures` are files, each with its error, and `skipped` the files of a folder that hold no problem.
+    """
     listed = [results] if isinstance(results, Result) else list(results)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True,
@@ -132,6 +137,7 @@ def to_html(results: Result | Iterable[Result], failures: Sequence[tuple[str, st
         environment.get_template("page.html").render(
             views=[_view(result, 1 / len(listed)) for result in listed],
             failures=failures,
+            skipped=skipped,
             folder=folder,
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -97,10 +97,10 @@ def change(network: Network, repair: Repair) -> str:
         return f"removed (now {repair.now})"
     if repair.edit == "vague":
         return f"made vague: {repair.written} (now {repair.now})"
-    if repair.written is None:
-        return f"becomes {repair.now}"
-    is_clear = plain(repair.written).endswith(plain(repair.now))
-    return f"becomes {repair.written}" + f" [{repair.now}]" * (not is_clear)
+    if (new := repair.written or repair.new_label) is None:
+        return f"becomes {repair.now}, for which the file has no label"
+    is_clear = plain(new).endswith(plain(repair.now))
+    return f"becomes {new}" + f" [{repair.now}]" * (not is_clear)
 
 
 def relabelled(network: Network, pair: Labelled) -> str:
@@ -143,6 +143,8 @@ def cautions(result: Result) -> Iterator[str]:
         yield "The time limit came before an answer; raise it with -t."
     if result.status == Status.CLOSED and isinstance(result, RepairResult | CheckResult):
         yield _NOT_DECIDED
+    if isinstance(result, Optimum) and result.tolerance:
+        yield f"Costs were rounded: the best answer may beat the bound by up to {amount(result.tolerance)}."
     if isinstance(result, RepairResult):
         if result.solution is not None and result.cost != result.bound:
             yield "Not proven optimal: a cheaper repair may exist."

@@ -1,5 +1,6 @@
 """GQR's calculus files: a .spec that names a table of converses and a table of compositions."""
 
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ _COMPOSITION = re.compile(r"([^\s:]+)\s*:\s*([^\s:]+)\s*::\s*\(([^()]*)\)")
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
     # Some of GQR's own files have Latin-1 in their comments.
-    for number, line in enumerate(source.data.decode("utf-8-sig", "replace").split("\n"), 1):
+    for number, line in enumerate(io.StringIO(source.data.decode("utf-8-sig", "replace"), newline=""), 1):
         if (line := line.strip()) and not line.startswith("#"):
             yield number, line
 
@@ -76,35 +77,46 @@ def _check_laws(calculus: Calculus, source: Source) -> None:
         )
 
 
-def read_calculus(path: str | os.PathLike[str]) -> Calculus:
-    """Load a calculus from a GQR .spec file. The paths in it start from its own folder."""
-    spec = Source.load(path)
-    settings = {words[0]: words[-1] for _, line in _lines(spec) if (words := line.split(None, 1))}
+def _settings(spec: Source) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for number, line in _lines(spec):
+        key, value = (*line.split(None, 1), "")[:2]
+        if settings.setdefault(key, value) != value:
+            raise spec.error(f"{quoted(key)} is given twice", number)
     for key in ("comp_table_file", "converse_file", "identity"):
-        if key not in settings:
+        if not settings.get(key):
             raise spec.error(f"a GQR calculus file needs a line `{key} ...`")
-    converse = _converses(Source.load(Path(path).parent / settings["converse_file"]))
+    return settings
+
+
+@lru_cache(maxsize=4)
+def _built(spec: Source, converses: Source, compositions: Source) -> Calculus:
+    """While these three files stay the same, networks share one object, and so its compiled tables."""
+    settings, converse = _settings(spec), _converses(converses)
     numbers = {name: base for base, name in enumerate(converse)}
     if settings.get("calculus_size", str(len(numbers))) != str(len(numbers)):
         raise spec.error(f"calculus_size must be {len(numbers)}, the number of converses")
     if settings["identity"] not in numbers:
         raise spec.error(f"the identity {quoted(settings['identity'])} is not in the table of converses")
-    compositions = Source.load(Path(path).parent / settings["comp_table_file"])
     calculus = Calculus(
         spec.stem,
         tuple(numbers),
         tuple(numbers[other] for other in converse.values()),
         _composition(compositions, numbers),
         numbers[settings["identity"]],
+        files=(spec.path, converses.path, compositions.path),
     )
     _check_laws(calculus, compositions)
     return calculus
 
 
-@lru_cache(maxsize=4)
-def _as_saved_at(path: str, _changed: int) -> Calculus:
-    """The files of one run share one object, and so its compiled tables."""
-    return read_calculus(path)
+def read_calculus(path: str | os.PathLike[str]) -> Calculus:
+    """Load a calculus from a GQR .spec file. The paths in it start from its own folder."""
+    spec = Source.load(os.path.abspath(path))
+    settings, folder = _settings(spec), Path(spec.name).parent
+    converses = Source.load(folder / settings["converse_file"])
+    compositions = Source.load(folder / settings["comp_table_file"])
+    return _built(spec, converses, compositions)
 
 
 def calculus_named(name: str | os.PathLike[str] | Calculus) -> Calculus:
@@ -115,4 +127,4 @@ def calculus_named(name: str | os.PathLike[str] | Calculus) -> Calculus:
         return built_in(name)
     if not os.path.exists(name):
         raise InputError("there is no such calculus file", name)
-    return _as_saved_at(os.path.abspath(name), os.stat(name).st_mtime_ns)
+    return read_calculus(name)

@@ -1,7 +1,9 @@
 """CAT XML, as in MEANTIME: tokens, markables anchored to them, and relations between markables."""
 
+from collections import Counter
+
 from unknot.formats.document import ReadOptions
-from unknot.formats.networks.annotations import in_sentence, tlink_document
+from unknot.formats.networks.annotations import declared_twice, in_sentence, tlink_document
 from unknot.formats.networks.editing import NetworkDocument
 from unknot.formats.networks.markup import Element, Markup
 from unknot.formats.source import Source
@@ -20,6 +22,29 @@ def _tokens(markup: Markup) -> tuple[str, dict[str, tuple[int, int]]]:
     return "".join(pieces), spans
 
 
+def _ends(markup: Markup) -> dict[tuple[Element, str], str]:
+    ends: dict[tuple[Element, str], str] = {}
+    for end in markup.tagged("SOURCE", "TARGET"):
+        if end.parent and end.parent.tag == "TLINK":
+            id = end.get("m_id", "id")
+            if ends.setdefault((end.parent, end.tag), id) != id:
+                cause = f"this TLINK has a second {end.tag.lower()}: give each a TLINK of its own"
+                raise markup.source.error(cause, end.line)
+    return ends
+
+
+def _coreferences(markup: Markup, linked: set[str]) -> list[str]:
+    """Mentions of one event would be one node, if coreference were read."""
+    referring = Counter(
+        end.parent
+        for end in markup.tagged("SOURCE")
+        if end.parent and end.parent.tag == "REFERS_TO" and end.get("m_id", "id") in linked
+    )
+    count = sum(mentions > 1 for mentions in referring.values())
+    note = f"{markup.source.name}: REFERS_TO was not read, and {count} of them join mentions that have TLINKs"
+    return [note] if count else []
+
+
 def read(source: Source, options: ReadOptions) -> NetworkDocument:
     markup = Markup(source)
     if not markup.tagged("MARKABLES", "RELATIONS"):
@@ -29,15 +54,19 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
     for anchor in markup.tagged("TOKEN_ANCHOR"):
         anchors.setdefault(anchor.parent, []).extend(tokens.get(anchor.get("t_id", "id"), ()))
     mentions: dict[str, Mention] = {}
-    for markable in markup.elements:
-        if markable.parent and markable.parent.tag == "MARKABLES":
-            places = anchors.get(markable)
-            mention = in_sentence(text, min(places), max(places)) if places else Mention("")
-            mentions[markable.get("m_id", "id")] = mention
-    ends = {(end.parent, end.tag): end.get("m_id", "id") for end in markup.tagged("SOURCE", "TARGET")}
+    markables = [
+        (one.get("m_id", "id"), one)
+        for one in markup.elements
+        if one.parent and one.parent.tag == "MARKABLES"
+    ]
+    for id, markable in markables:
+        places = anchors.get(markable)
+        mentions[id] = in_sentence(text, min(places), max(places)) if places else Mention("")
+    ends = _ends(markup)
     links = [
         (link, ends.get((link, "SOURCE"), ""), ends.get((link, "TARGET"), ""))
         for link in markup.tagged("TLINK")
     ]
     times = {time.get("m_id", "id"): time for time in markup.tagged("TIMEX3")}
-    return tlink_document(source, options, links, mentions, times)
+    warnings = [*_coreferences(markup, set(ends.values())), *declared_twice(markup, markables)]
+    return tlink_document(markup, options, links, mentions, times, warnings)

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unknot.formats.document import Document
 from unknot.formats.source import Source
@@ -19,10 +19,18 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _BLANK_REST = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
 
 
+class Dates(NamedTuple):
+    """What one file says of a network's nodes."""
+
+    spans: Mapping[str, tuple[Any, Any]]  # node -> start and end, either of which may be None
+    calendar_units: bool = False
+
+
 @dataclass(kw_only=True)
 class NetworkDocument(Document):
     problems: Sequence["Network"]
     edited: Callable[[Changes], bytes]
+    dates: Sequence[Dates] = ()  # for each network, if dates were asked for
 
 
 class Edit(NamedTuple):
@@ -44,6 +52,13 @@ def removal(text: str, start: int, end: int) -> Edit:
     if (first == 0 or text[first - 1] in "\r\n") and (rest := _BLANK_REST.match(text, end)):
         return Edit(first, rest.end())
     return Edit(start, end)
+
+
+def appended(text: str, lines: Sequence[str]) -> Edit:
+    """Add lines, which end as the text's first one does."""
+    ending = found[0] if (found := _LINE_END.search(text)) else "\n"
+    unfinished = bool(lines) and not text.endswith(("\r", "\n"))
+    return Edit(len(text), len(text), ending * unfinished + "".join(line + ending for line in lines))
 
 
 def splice(text: str, edits: Iterable[Edit]) -> str:

@@ -8,6 +8,7 @@ from unknot.core.errors import InputError, quoted
 from unknot.formats.document import ReadOptions
 from unknot.formats.networks.editing import NetworkDocument, by_line
 from unknot.formats.networks.labels import choose, interpret, own_names
+from unknot.formats.networks.names import tidy
 from unknot.formats.source import Source
 from unknot.qualitative.calculus import members
 from unknot.qualitative.definitions import BUILT_IN
@@ -27,10 +28,11 @@ def _relabel(line: str, label: str) -> str:
 def read(source: Source, options: ReadOptions) -> NetworkDocument:
     networks: list[Network] = []
     network, nodes, labels = None, 0, dict[str, str]()
+    trimmed = str.strip if source.text.isascii() else tidy
     for number, line in enumerate(io.StringIO(source.text, newline=""), 1):
-        if not (line := line.strip()) or line[0] == "#":
+        if not (line := trimmed(line)) or line[0] == "#":
             continue
-        if line[0] == ".":
+        if line[0] == "." and line.lstrip(". \t")[:1] in ("", "#"):
             network = None
         elif network is None:
             if not (header := _HEADER.fullmatch(line)):

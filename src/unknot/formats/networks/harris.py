@@ -1,32 +1,77 @@
-"""Harris matrix tables: observations (`younger,older`), and inferences (`first,second`) that equate."""
+"""Harris matrices. This module tells the layouts apart, and reads those with a pair on each row."""
 
-import re
-
+from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
-from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, with_edits
-from unknot.formats.networks.labels import choose, interpret
-from unknot.formats.networks.sheets import HARRIS, INFERENCES, Header, Sheet, doubts, find_header
+from unknot.formats.networks import context_lists, context_table, table
+from unknot.formats.networks.contexts import MISSING, interpret_strata, items
+from unknot.formats.networks.editing import Changes, NetworkDocument, with_edits
+from unknot.formats.networks.headers import (
+    CONTEXTS,
+    HARRIS,
+    INFERENCES,
+    LINKS,
+    Header,
+    find_header,
+    first_rows,
+    key,
+)
+from unknot.formats.networks.labels import vocabulary_named
+from unknot.formats.networks.names import lookalikes
+from unknot.formats.networks.sheets import Sheet
+from unknot.formats.sniffing import is_context_list
 from unknot.formats.source import Source
 from unknot.qualitative.network import Network
 
 
-def _sheet(source: Source) -> Sheet:
-    """With no header, the first column is the younger one."""
-    header = find_header(source.text, HARRIS) or find_header(source.text, INFERENCES)
-    if header is None and (first := re.match(r"\s*[^,;\t\r\n]*([,;\t])[^\r\n]*", source.text)):
-        header = Header(0, first[1], [""] * (first[0].count(first[1]) + 1), {"younger": 0, "older": 1})
-    return Sheet(source, HARRIS, header)
+def _headerless(source: Source) -> Header:
+    """The younger context comes first, unless a column of words such as `above` says how they lie."""
+    rows = list(first_rows(source.text))
+    if not rows:
+        raise source.error("expected two contexts on each row, as in `101,102`", 1)
+    _, separator, cells = rows[0]
+    width = max(len(cells) for _, used, cells in rows if used == separator)
+    words = vocabulary_named("harris")
+    for cells in (cells for _, used, cells in rows if used == separator):
+        for place in (1, 2):
+            if len(cells) > 2 and words.meaning(cells[place]):
+                return Header(
+                    0, separator, [""] * width, {"source": 0, "relation": place, "target": 3 - place}
+                )
+    return Header(0, separator, [""] * width, {"younger": 0, "older": 1})
 
 
-def read(source: Source, options: ReadOptions) -> NetworkDocument:
-    sheet, network = _sheet(source), Network(name=source.stem)
+def _refuse_other_layouts(sheet: Sheet, network: Network) -> None:
+    """A table with a row for each context also has the columns `above` and `below`."""
+    for node in network.nodes:
+        if len(listed := items(node)) > 1 and any(x.isdecimal() or x in network.numbers for x in listed):
+            raise sheet.source.error(f"{quoted(node)} looks like a list: give each pair a row of its own")
+    names = [key(cell) for cell in sheet.header.cells]
+    is_listing = {"above", "below"} <= set(names)
+    others = [at for at in sheet.unread(sheet.at.values()) if is_listing or names[at] == "context"]
+    for line, cells in sheet.rows() if others else ():
+        if clashing := [at for at in others if cells[at] in network.numbers]:
+            raise sheet.source.error(
+                f"the column {sheet.titles(clashing[:1])} names contexts too: use the header "
+                "`context,above,below` for a row for each context, or `younger,older` for a pair on each row",
+                line,
+            )
+
+
+def _pairs(sheet: Sheet, options: ReadOptions) -> NetworkDocument:
+    source, network, lone = sheet.source, Network(name=sheet.source.stem), []
     scheme, label = ("harris", "above") if "younger" in sheet.at else ("harris-inferences", "same as")
     for line, cells in sheet.rows():
-        x, y = sheet.pick(cells, *sheet.at)
-        if not (x and y):
+        contexts = [cell for cell in sheet.pick(cells, *sheet.at) if cell not in MISSING and cell != "-"]
+        if len(contexts) == 2:
+            network.add(contexts[0], 0, contexts[1], line=line, label=label)
+        elif not contexts:
             raise source.error("this row needs two contexts", line)
-        network.add(x, 0, y, line=line, label=label)
-    interpret([network], choose([network], [scheme], options))
+        else:
+            network.add_node(contexts[0])
+            if sheet.header.line:  # without a header, that is how programs list a context with no link
+                lone.append(f"{source.name}:{line}: this row has only one context, so it orders nothing")
+    _refuse_other_layouts(sheet, network)
+    interpret_strata(network, scheme, options)
 
     def edited(changes: Changes) -> bytes:
         """The only other thing that a row can say is its reverse."""
@@ -35,8 +80,20 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
             line = network.lines[index] or 0
             one, other = (sheet.cell(line, column) for column in sheet.at)
             swapped = [one._replace(text=other.text), other._replace(text=one.text)]
-            edits += [Edit(*sheet.row_span(line))] if new is None else swapped
+            edits += [sheet.without(line)] if new is None else swapped
         return with_edits(source, edits)
 
-    warnings = [*sheet.remarks.values(), *doubts(source, [network])]
+    warnings = [*sheet.left_out(sheet.at.values()), *lone, *lookalikes(source.name, network.nodes)]
+    if not len(network):
+        warnings.append(f"{source.name}: the table holds no links")
     return NetworkDocument(source, problems=[network], warnings=warnings, edited=edited)
+
+
+def read(source: Source, options: ReadOptions) -> NetworkDocument:
+    if is_context_list(source.text):
+        return context_lists.read(source, options)
+    if header := find_header(source.text, CONTEXTS):
+        return context_table.read(Sheet(source, CONTEXTS, header), options)
+    found = (find_header(source.text, columns) for columns in (HARRIS, INFERENCES, LINKS))
+    sheet = Sheet(source, HARRIS, next(filter(None, found), None) or _headerless(source))
+    return table.read_sheet(sheet, options, ["harris"]) if "source" in sheet.at else _pairs(sheet, options)

@@ -8,10 +8,12 @@ from xml.sax.saxutils import escape
 
 from unknot.core.errors import InputError
 from unknot.formats.networks.editing import Changes, Edit, removal, splice
+from unknot.formats.networks.names import tidy
 from unknot.formats.source import Source
 
 MOST_DEPTH = 200
 
+_DECLARED = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']""")
 _START_TAG = re.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _ATTRIBUTE = re.compile(r"""\s([^\s=]++)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
 
@@ -39,12 +41,21 @@ class Markup:
         self._open: list[Element] = []
         self._pieces: list[str] = []
         self._length = 0
-        self._parser = parser = expat.ParserCreate()
+        # Expat knows no encodings of several bytes but Unicode's, so it is given UTF-8.
+        declared = _DECLARED.match(source.data)
+        self.encoding = declared[1].decode() if declared else None
+        self._parser = parser = expat.ParserCreate("utf-8" if declared else None)
         parser.specified_attributes = True  # a DTD's defaults have no place in the file
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.EntityDeclHandler = self._text, self._entity
         try:
-            parser.Parse(source.data, True)
+            self.data = source.data.decode(self.encoding).encode() if self.encoding else source.data
+            parser.Parse(self.data, True)
+        except UnicodeDecodeError as error:
+            line = source.data.count(b"\n", 0, error.start) + 1
+            raise source.error(
+                f"this is not {self.encoding} text, as its first line declares", line
+            ) from None
         except expat.ExpatError as error:
             raise source.error(f"not valid XML: {expat.ErrorString(error.code)}", error.lineno) from None
         except (LookupError, ValueError) as error:
@@ -57,9 +68,9 @@ class Markup:
         line, byte = self._parser.CurrentLineNumber, self._parser.CurrentByteIndex
         if len(self._open) >= MOST_DEPTH:
             raise self.source.error(f"the limit is {MOST_DEPTH} levels of elements", line)
-        tidy = {name.lower(): value.strip() for name, value in attributes.items()}
+        named = {name.lower(): tidy(value) for name, value in attributes.items()}
         parent = self._open[-1] if self._open else None
-        self._open.append(Element(tag.rpartition(":")[2].upper(), tidy, parent, line, byte, self._length))
+        self._open.append(Element(tag.rpartition(":")[2].upper(), named, parent, line, byte, self._length))
         self.elements.append(self._open[-1])
 
     def _end(self, _: str) -> None:
@@ -88,14 +99,17 @@ def _edit(raw: str, element: Element, attribute: str, label: str | None) -> Edit
     return Edit(*value.span(3), escaped)
 
 
-def editor(source: Source, links: Sequence[Element], attribute: str) -> Callable[[Changes], bytes]:
+def editor(markup: Markup, links: Sequence[Element], attribute: str) -> Callable[[Changes], bytes]:
     """The editor of one network, whose links are these elements and hold their label in this attribute."""
 
+    source, data, encoding = markup.source, markup.data, markup.encoding
+
     def edited(changes: Changes) -> bytes:
-        if b"\0" in source.data:
+        if b"\0" in data:
             raise source.error("UTF-16 files cannot be edited: save the file as UTF-8")
-        raw = source.data.decode("latin-1")  # one character for each byte
+        raw = data.decode("latin-1")  # one character for each byte
         edits = [_edit(raw, links[index], attribute, label) for index, label in changes[0].items()]
-        return splice(raw, edits).encode("latin-1")
+        new = splice(raw, edits).encode("latin-1")
+        return new.decode().encode(encoding) if encoding else new
 
     return edited

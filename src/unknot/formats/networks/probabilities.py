@@ -21,7 +21,10 @@ def _probability(sheet: Sheet, cell: str, line: int) -> float:
     return float(number)
 
 
-def _label_columns(sheet: Sheet) -> dict[int, str]:
+def label_columns(sheet: Sheet) -> dict[int, str]:
+    """In a table with a column for each label: that label, by the column's place."""
+    if "relation" in sheet.at:
+        return {}
     cells = dict(enumerate(sheet.header.cells))
     if prefixed := {at: match[1] for at, cell in cells.items() if (match := _PREFIXED.fullmatch(cell))}:
         return prefixed
@@ -31,7 +34,7 @@ def _label_columns(sheet: Sheet) -> dict[int, str]:
 
 
 def _chances(sheet: Sheet) -> _Chances:
-    columns = {} if "relation" in sheet.at else _label_columns(sheet)
+    columns = label_columns(sheet)
     chances: _Chances = {}
     for line, cells in sheet.rows():
         label, chance = sheet.pick(cells, "relation", "probability")
@@ -49,6 +52,10 @@ def _guessed(sheet: Sheet, rows: Network, chances: _Chances) -> Network:
         network.add_node(node)
     pairs: dict[tuple[str, str, str | None], list[int]] = {}
     for link in rows.links:
+        if link.hard and link.label is None and chances[link.line]:
+            raise sheet.source.error(
+                "a hard row needs one label: give it the probability 1 instead", link.line
+            )
         if chances[link.line] and not link.hard:
             pairs.setdefault((link.source, link.target, link.origin), []).append(link.index)
         else:
@@ -64,9 +71,14 @@ def _guessed(sheet: Sheet, rows: Network, chances: _Chances) -> Network:
     return network
 
 
-def with_probabilities(sheet: Sheet, networks: list[Network], options: ReadOptions) -> list[Network]:
-    """The networks have one link for each row, whose label is not yet interpreted."""
+def with_probabilities(
+    sheet: Sheet, networks: list[Network], options: ReadOptions, warnings: list[str]
+) -> list[Network]:
+    """The networks have one link for each row, whose label is not yet interpreted. Adds to the warnings."""
     chances, labels = _chances(sheet), Network()
+    weighted = (line for one in networks for line, weight in zip(one.lines, one.weights) if weight != 1)
+    if line := next(filter(chances.get, weighted), None):
+        warnings.append(f"{sheet.source.name}:{line}: weights were not read on rows with a probability")
     for label in sorted({label for row in chances.values() for label in row}):
         labels.add("", 0, "", line=sheet.header.line, label=label)
     interpret(networks, choose([*networks, labels], ANY_LABELS, options, format_decides=False))

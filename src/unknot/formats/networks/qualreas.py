@@ -10,10 +10,13 @@ from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
 from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, line_starts, with_edits
 from unknot.formats.networks.labels import choose, interpret
+from unknot.formats.networks.names import listed, lookalikes, tidy
 from unknot.formats.source import Source
 from unknot.qualitative.network import Network
 
 _ALGEBRAS = {"linear_interval_algebra": "allen", "linear_point_algebra": "point", "rcc8_algebra": "rcc8"}
+_KEYS = ("name", "description", "algebra", "abbreviations", "nodes", "edges")
+_CLASSES = {"allen": "ProperInterval", "point": "Point", "rcc8": "Region"}
 _BETWEEN = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -50,22 +53,36 @@ def _removals(spans: list[tuple[int, int]], removed: set[int]) -> Iterator[Edit]
         yield Edit(start, spans[k + 1][0]) if k < last else Edit(spans[k - 1][1] if k else start, end)
 
 
+def _left_out(source: Source, record: dict[str, Any], network: Network) -> Iterator[str]:
+    if unread := [key for key in record if key not in _KEYS]:
+        yield f"{source.name}: these keys were not read: {listed(unread)}"
+    usual = _CLASSES.get(network.calculus.name)
+    classed = (node for node in record.get("nodes", []) if isinstance(node, list) and len(node) > 1)
+    if others := [node[0] for node in classed if node[1] not in (usual, [usual], [])]:
+        yield f"{source.name}: the classes of these nodes were not read: {listed(others)}"
+    yield from lookalikes(source.name, network.nodes)
+
+
 def read(source: Source, options: ReadOptions) -> NetworkDocument:
     record, text, starts = _load(source), source.text, line_starts(source.text)
     algebra = str(record.get("algebra", "")).removesuffix(".json")
     if algebra.lower() not in _ALGEBRAS and not options.calculus:
         raise source.error(f"the algebra {quoted(algebra)} is not built in: give --calculus with a GQR file")
     top = list(_children(text, text.index("{")))
-    opening = {key: start for (key, _, _), (_, start, _) in zip(top[::2], top[1::2])}["edges"]
-    spans = [(start, end) for _, start, end in _children(text, opening)]
+    openings: dict[str, int] = {}
+    for (key, _, _), (_, start, _) in zip(top[::2], top[1::2]):
+        if openings.setdefault(key, start) != start:
+            raise source.error(f"the key {quoted(key)} is given twice", bisect_right(starts, start))
+    spans = [(start, end) for _, start, end in _children(text, openings["edges"])]
     network, warnings = Network(name=str(record.get("name") or source.stem)), []
     for node in record.get("nodes", []):
-        network.add_node(str(node[0] if isinstance(node, list) and node else node))
+        network.add_node(tidy(str(node[0] if isinstance(node, list) and node else node)))
     by_pair: dict[frozenset[str], list[int]] = {}
     for k, edge in enumerate(record["edges"]):
         line = bisect_right(starts, spans[k][0])
         if not (isinstance(edge, list) and len(edge) in (2, 3) and all(isinstance(x, str) for x in edge)):
             raise source.error(f'expected ["from", "to", "relations"], not {quoted(edge)}', line)
+        edge[:] = map(tidy, edge)
         by_pair.setdefault(frozenset(edge[:2]), []).append(k)
         if len(by_pair[frozenset(edge[:2])]) > 1:
             warnings.append(f"{source.name}:{line}: as in qualreas, this edge replaces an earlier one")
@@ -75,6 +92,7 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         label = str(record.get("abbreviations", {}).get(label, label))
         network.add(x, 0, y, line=bisect_right(starts, spans[k][0]), label=label or None)
     interpret([network], choose([network], [_ALGEBRAS.get(algebra.lower(), "allen")], options, "qualreas"))
+    warnings += _left_out(source, record, network)
 
     def edited(changes: Changes) -> bytes:
         removed = {k for index, label in changes[0].items() if label is None for k in stated[index]}

@@ -1,5 +1,6 @@
 """What `-o` writes: the input itself, edited, or a new file where that cannot be."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from unknot.formats.document import ReadOptions
 from unknot.formats.networks import gqr, table
 from unknot.formats.networks.editing import NetworkDocument
+from unknot.formats.networks.sheets import as_text, from_text, write_rows
+from unknot.formats.networks.workbooks import Worksheet, edited_workbook, new_workbook, rows_of
 from unknot.formats.networks.writeback import write_back
 from unknot.formats.source import uncompressed_name
 from unknot.qualitative.network import Network
@@ -14,20 +17,28 @@ from unknot.qualitative.results import RepairResult
 
 # The suffixes that can be written from scratch, each with the formats that it may also name.
 _SHEETS = ("table", "standoff", "harris")
-_WRITTEN = {".csv": _SHEETS, ".tsv": _SHEETS, ".csp": ("gqr",)}
+WRITTEN = {".csv": _SHEETS, ".tsv": _SHEETS, ".xlsx": (), ".csp": ("gqr",)}
+
+
+def _suffix(target: Path) -> str:
+    return uncompressed_name(target).suffix.lower()
 
 
 def can_write(target: Path) -> bool:
-    return uncompressed_name(target).suffix.lower() in _WRITTEN
+    return _suffix(target) in WRITTEN
+
+
+def _separator(target: Path) -> str:
+    return "\t" if _suffix(target) == ".tsv" else ","
 
 
 def new_file(networks: Sequence[Network], target: Path, as_labelled: bool = False) -> bytes:
-    suffix = uncompressed_name(target).suffix.lower()
-    return (
-        gqr.write(networks)
-        if suffix == ".csp"
-        else table.write(networks, ",\t"[suffix == ".tsv"], as_labelled)
-    )
+    if _suffix(target) == ".csp":
+        return gqr.write(networks)
+    if _suffix(target) == ".xlsx":  # a cell has a type there, so text needs no apostrophe
+        rows = table.rows_for(networks, as_labelled)
+        return new_workbook([from_text(x) if isinstance(x, str) else x for x in row] for row in rows)
+    return table.write(networks, _separator(target), as_labelled)
 
 
 def _repaired(result: RepairResult, drop: bool) -> Network:
@@ -50,11 +61,21 @@ def as_new_file(results: Sequence[RepairResult], target: Path, drop: bool) -> by
     return new_file([_repaired(result, drop) for result in results], target, is_labelling)
 
 
+def _as_value(cell: str) -> str:
+    return cell if re.fullmatch(r"-[\d.]+", cell) else as_text(cell)
+
+
 def repaired_file(
     document: NetworkDocument, results: Sequence[RepairResult], target: Path, options: ReadOptions, drop: bool
 ) -> bytes:
     """Probabilities give way to one label for each pair, and another format's suffix asks for it."""
-    formats = _WRITTEN.get(uncompressed_name(target).suffix.lower(), [document.format])
-    if document.format not in formats or any(result.labelling for result in results):
+    source, formats = document.source, WRITTEN.get(_suffix(target), [document.format])
+    stays_a_workbook = isinstance(source, Worksheet) and _suffix(target) == ".xlsx"
+    if not (document.format in formats or stays_a_workbook) or any(result.labelling for result in results):
         return as_new_file(results, target, drop)
-    return write_back(document, [result.repairs for result in results], options, drop)
+    data = write_back(document, [result.repairs for result in results], options, drop)
+    if not isinstance(source, Worksheet):
+        return data
+    if _suffix(target) in (".csv", ".tsv"):
+        return write_rows((list(map(_as_value, row)) for row in rows_of(data)), _separator(target))
+    return edited_workbook(source, data)

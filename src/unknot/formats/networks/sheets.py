@@ -3,22 +3,18 @@
 import csv
 import io
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
 
 from unknot.core.errors import quoted
 from unknot.formats.networks.editing import Edit, line_starts
+from unknot.formats.networks.headers import LINKS, SEPARATORS, Columns, Header, find_header, key
+from unknot.formats.networks.names import is_tidy, listed, tidy
+from unknot.formats.networks.workbooks import Worksheet, as_table
 from unknot.formats.source import Source
 
-if TYPE_CHECKING:
-    from unknot.qualitative.network import Network
-
-_SEPARATORS = ",\t;|"
-_MOST_TITLE_LINES = 30
 _NUMBER = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,400})?|[.,]\d{1,400})(?:[eE][+-]?\d{1,3})?", re.ASCII)
 # A mark surely separates thousands if it is a space, if it repeats, or if another mark follows.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?=\s|.{4}\D)([,.\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -27,88 +23,23 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-class Columns(NamedTuple):
-    names: Mapping[str, str]  # each column's names, the most telling first
-    required: tuple[str, ...]
-    one_of: tuple[str, ...] = ()
-
-
-_START, _END = "start startdate starttime begin beginning", "end enddate endtime finish"
-LINKS = Columns(
-    {
-        "source": "source src sourceid sourcenode from subject head event1 node1 arg1 left predecessor",
-        "relation": "relation relations rel reltype relationtype predicate relationship label type",
-        "target": "target tgt targetid targetnode to object tail event2 node2 arg2 right successor dst",
-        "weight": "weight weights cost penalty confidence priority",
-        "hard": "hard ishard fixed locked required mandatory",
-        "id": "id linkid lid",
-        "network": "network document doc docid",
-        "origin": "origin annotator author",
-        "probability": "probability prob p",
-        "start": _START + " sourcestart",
-        "end": _END + " sourceend",
-        "target start": "targetstart",
-        "target end": "targetend",
-        # One probability for each label, in a column named after it.
-        "wide": "before pbefore probbefore pb dc pdc probdc",
-    },
-    ("source", "target"),
-    ("relation", "wide"),
-)
-HARRIS = Columns(
-    {"younger": "younger later above upper", "older": "older earlier below lower"}, ("younger", "older")
-)
-INFERENCES = Columns({"first": "first", "second": "second"}, ("first", "second"))
-MEANINGS = Columns(
-    {"label": "label name", "relations": "relations relation meaning means allen"}, ("label", "relations")
-)
-NODES = Columns(
-    {"node": "node name id task event label", "start": _START, "end": _END}, ("node",), ("start", "end")
-)
-
-
-class Header(NamedTuple):
-    line: int  # 0 where there is none
-    separator: str
-    cells: list[str]
-    at: dict[str, int]
-
-
-def _key(cell: str) -> str:
-    return re.sub(r"[\W_]+", "", cell).casefold()
-
-
-def find_header(text: str, columns: Columns) -> Header | None:
-    lines = (item for item in enumerate(io.StringIO(text[:1_000_000], newline=""), 1) if item[1].strip())
-    for number, line in islice(lines, _MOST_TITLE_LINES):
-        for separator in _SEPARATORS if len(line) < 100_000 else "":
-            cells = [
-                cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            ]
-            keys = [_key(cell) for cell in cells]
-            at = {
-                column: keys.index(name)
-                for column, names in columns.names.items()
-                for name in reversed(names.split())
-                if name in keys
-            }
-            if at.keys() >= set(columns.required) and (not columns.one_of or at.keys() & set(columns.one_of)):
-                return Header(number, separator, cells, at)
-    return None
+# Columns that only describe a row. Any other that is not read gets a warning.
+_DESCRIPTIVE = re.compile(r"(?:note|comment|remark|description|reason|url|text|sentence)s?|index|unnamed0")
 
 
 class Sheet:
     def __init__(self, source: Source, columns: Columns, header: Header | None = None) -> None:
+        source = as_table(source, columns)
         found = header or find_header(source.text, columns)
         if found is None:
             needed = [*columns.required[:1], *columns.one_of[:1], *columns.required[1:]]
-            raise source.error(f"found no header row with the columns {', '.join(needed)}", 1)
+            hint = "; a Harris matrix needs none with --format harris" * (columns is LINKS)
+            raise source.error(f"found no header row with the columns {', '.join(needed)}{hint}", 1)
         self.source, self.header, self.at = source, found, found.at
-        keys = [_key(cell) for cell in found.cells]
-        for place in self.at.values():
-            if keys.count(keys[place]) > 1:
-                raise source.error(f"two columns are named {quoted(found.cells[place])}", found.line)
-        self.remarks: dict[int, str] = {}  # a warning for each line that is no row
+        if found.doubt:
+            raise source.error(found.doubt, found.line)
+        self._remarks: dict[int, str] = {}  # a warning for each line that is no row
+        self._empty = list(range(len(found.cells)))  # the columns in which no row has had anything
         self._last_lines: dict[int, int] = {}  # of rows that span several
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -116,13 +47,13 @@ class Sheet:
         header, width = self.header, len(self.header.cells)
         lines = islice(io.StringIO(self.source.text, newline=""), header.line, None)
         reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
-        last = header.line
+        last, trimmed = header.line, str.strip if is_tidy(self.source.text) else tidy
         try:
             for raw in reader:
                 line, last = last + 1, header.line + reader.line_num
-                cells = [cell.strip() for cell in raw]
+                cells = list(map(trimmed, raw))
                 if last > line:
-                    self._note_long_row(line, last)
+                    self._note_long_row(line, last, cells)
                 if not any(cells) or cells == header.cells or (cells[0][:1] == "#" and not any(cells[1:])):
                     continue
                 if len(cells) == 1:
@@ -133,21 +64,54 @@ class Sheet:
                         raise self.source.error(f"this row has more cells than the header's {width}", line)
                     cells = (cells + [""] * width)[:width]
                 cells.append("")
+                if self._empty and any(map(cells.__getitem__, self._empty)):
+                    self._empty = [at for at in self._empty if not cells[at]]
                 yield line, cells
         except csv.Error as error:
             raise self.source.error(f"cannot read this row: {error}", last + 1) from None
 
     def _skip_remark(self, text: str, line: int) -> None:
-        if any(text.count(other) >= len(self.header.cells) - 1 for other in _SEPARATORS):
+        if any(text.count(other) >= len(self.header.cells) - 1 for other in SEPARATORS):
             raise self.source.error(
                 f"this row is not separated by {self.header.separator!r} as the header is", line
             )
-        self.remarks[line] = f"{self.source.name}:{line}: skipped as a remark: {quoted(text)}"
+        self._remarks[line] = f"skipped as a remark: {quoted(text)}"
 
-    def _note_long_row(self, line: int, last: int) -> None:
+    def _note_long_row(self, line: int, last: int, cells: list[str]) -> None:
         self._last_lines[line] = last
         if self.source.text.count('"', *self.row_span(line)) % 2:
             raise self.source.error("a quotation mark opens here and never closes", line)
+        if any(map(self._is_like_a_row, (part for cell in cells for part in cell.splitlines()[1:]))):
+            self._remarks[line] = f"quotation marks make one row of the lines from here to {last}"
+
+    def _is_like_a_row(self, line: str) -> bool:
+        filled = sum(bool(cell.strip('" \t\r\n')) for cell in line.split(self.header.separator))
+        return filled >= min(3, len(self.header.cells))
+
+    def unread(self, read: Collection[int]) -> list[int]:
+        """Once the rows have been gone through: the other columns that hold more than a description."""
+        skipped = {*read, *self._empty}
+        is_numbering = self.header.line > 0 and not self.header.cells[0]  # as pandas and R write it
+        return [
+            at
+            for at, cell in enumerate(self.header.cells)
+            if at not in skipped and not _DESCRIPTIVE.fullmatch(key(cell)) and (at or not is_numbering)
+        ]
+
+    def titles(self, places: Iterable[int]) -> str:
+        return listed((self.header.cells[at] or f"column {at + 1}" for at in places), most=30)
+
+    def left_out(self, read: Collection[int]) -> list[str]:
+        """Once the rows have been gone through: a warning for whatever else is in the table."""
+        name, remarks = self.source.name, dict(self._remarks)
+        above = islice(io.StringIO(self.source.text[:1_000_000], newline=""), max(0, self.header.line - 1))
+        for line, text in enumerate(above, 1):
+            if self._is_like_a_row(text):
+                remarks[line] = f"skipped, as it is above the header: {quoted(text.strip())}"
+        warnings = list(self.source.notes) if isinstance(self.source, Worksheet) else []
+        if unread := self.unread(read):
+            warnings.append(f"{name}: these columns were not read: {self.titles(unread)}")
+        return warnings + [f"{name}:{line}: {remarks[line]}" for line in sorted(remarks)]
 
     def pick(self, cells: list[str], *columns: str) -> list[str]:
         return [cells[self.at.get(column, -1)] for column in columns]
@@ -174,30 +138,36 @@ class Sheet:
     def row_span(self, line: int) -> tuple[int, int]:
         return self._starts[line - 1], self._starts[self._last_lines.get(line, line)]
 
+    def without(self, line: int) -> Edit:
+        """A worksheet keeps the row, empty, so that whatever refers to later rows stays right."""
+        return Edit(*self.row_span(line), "\n" * isinstance(self.source, Worksheet))
+
+    def spelt(self, text: str, old: str = "") -> str:
+        """A cell, in quotation marks if it needs them or the old one had them."""
+        if old.startswith('"') or any(mark in text for mark in (self.header.separator, '"', "\n", "\r")):
+            return '"' + text.replace('"', '""') + '"'
+        return text
+
+    def cells(self, line: int) -> tuple[Edit, list[str]]:
+        """Where a row lies, without its line end, and its cells as they are written. It is filled up."""
+        other = rf"[^{re.escape(self.header.separator)}\r\n]"
+        pattern = re.compile(rf' *+(?:"(?:[^"]|"")*+")?{other}*+')
+        text, (start, end), cells = self.source.text, self.row_span(line), []
+        at = start
+        while match := pattern.match(text, at, end):
+            cells.append(match[0])
+            if not text.startswith(self.header.separator, at := match.end()):
+                break
+            at += 1
+        return Edit(start, at), cells + [""] * (len(self.header.cells) - len(cells))
+
     def cell(self, line: int, column: str) -> Edit:
         """Where a cell's text lies, with its quotation marks and without its padding."""
-        other = rf"[^{re.escape(self.header.separator)}\r\n]"
-        pattern = re.compile(rf' *+((?:"(?:[^"]|"")*+")?{other}*+)')
-        text, (at, end) = self.source.text, self.row_span(line)
-        for _ in range(self.at[column] + 1):
-            match = pattern.match(text, at, end)
-            assert match is not None
-            at = match.end() + 1
-        content = match[1].rstrip() if match else ""
-        start = match.start(1) if match else at
-        return Edit(start, start + len(content), content)
-
-
-def doubts(source: Source, networks: Sequence["Network"]) -> Iterator[str]:
-    """Warnings about what a typed table says, but its writer may not have meant."""
-    if not any(map(len, networks)):
-        yield f"{source.name}: the table holds no links"
-    for network in networks:
-        seen: dict[str, str] = {}
-        for node in network.nodes:
-            key = " ".join(unicodedata.normalize("NFKC", node).casefold().rstrip(".").split())
-            if (other := seen.setdefault(key, node)) != node:
-                yield f"{source.name}: {quoted(other)} and {quoted(node)} count as two nodes"
+        row, cells = self.cells(line)
+        content = cells[self.at[column]].strip(" ")
+        start = row.start + sum(len(cell) + 1 for cell in cells[: self.at[column]])
+        start += cells[self.at[column]].index(content)
+        return Edit(start, start + len(content.rstrip()), content.rstrip())
 
 
 def as_text(cell: str) -> str:

@@ -9,6 +9,7 @@ from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
 from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, line_starts, removal, with_edits
 from unknot.formats.networks.labels import choose, interpret
+from unknot.formats.networks.names import tidy
 from unknot.formats.source import Source
 from unknot.qualitative.definitions import BUILT_IN
 from unknot.qualitative.network import Network
@@ -63,9 +64,9 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
             )
             if len(triple.items) != 3 or len(ends) != 2:
                 raise source.error("expected `(object relation object)`; ternary calculi are not read", line)
-            x, y = (spelt.setdefault(end.casefold(), end) for end in ends)
+            x, y = (spelt.setdefault(end.casefold(), end) for end in map(tidy, ends))
             relation = triple.items[1]
-            label = relation.atom or "|".join(item.atom or "" for item in relation.items) or NOTHING
+            label = tidy(relation.atom or "|".join(item.atom or "" for item in relation.items)) or NOTHING
             networks[-1].add(x, 0, y, line=line, label=label)
     interpret(networks, choose(networks, BUILT_IN, options, "sparq"))
 

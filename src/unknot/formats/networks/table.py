@@ -8,17 +8,19 @@ from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import ReadOptions
 from unknot.formats.networks.calendar import node_spans
-from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, with_edits
+from unknot.formats.networks.editing import Changes, Dates, NetworkDocument, with_edits
+from unknot.formats.networks.headers import LINKS
 from unknot.formats.networks.labels import ANY_LABELS, choose, interpret
-from unknot.formats.networks.probabilities import with_probabilities
-from unknot.formats.networks.sheets import LINKS, Sheet, as_text, doubts, from_text, write_rows
+from unknot.formats.networks.names import lookalikes
+from unknot.formats.networks.probabilities import label_columns, with_probabilities
+from unknot.formats.networks.sheets import Sheet, as_text, from_text, write_rows
 from unknot.formats.source import Source
-from unknot.qualitative.dates import add_date_facts
 from unknot.qualitative.network import Network
 from unknot.qualitative.vocabulary import ANYTHING, NOTHING
 
 _YES = {"yes", "y", "true", "t", "1", "1.0", "x", "hard", "ja", "wahr", "oui", "vrai", "✓"}
 _NO = {"", "no", "n", "false", "f", "0", "0.0", "-", "soft", "nein", "falsch", "non", "faux"}
+_DATED = [("source", "start", "end"), ("target", "target start", "target end")]
 
 
 def _weight(sheet: Sheet, cell: str, line: int) -> Number:
@@ -46,6 +48,9 @@ def _links(sheet: Sheet) -> dict[str, Network]:
     for line, cells in sheet.rows():
         source, label, target, weight, hard, id, name, origin = [cells[place] for place in places]
         if name not in networks:
+            if networks and (not name or "" in networks):
+                title = sheet.titles([sheet.at["network"]])
+                raise sheet.source.error(f"the column {title} is empty on some rows: fill it in on all", line)
             networks[name] = Network(name=from_text(name) or sheet.source.stem)
         if source and not (label or target or weight or hard):
             networks[name].add_node(from_text(source))
@@ -74,31 +79,49 @@ def _edited(sheet: Sheet, networks: Sequence[Network], changes: Changes) -> byte
         for index, label in changed.items():
             line = network.lines[index] or 0
             if label is None:
-                edits.append(Edit(*sheet.row_span(line)))
+                edits.append(sheet.without(line))
                 continue
-            old, label = sheet.cell(line, "relation"), as_text(label)
-            if old.text.startswith('"') or sheet.header.separator in label or '"' in label:
-                label = '"' + label.replace('"', '""') + '"'
-            edits.append(old._replace(text=label))
+            old = sheet.cell(line, "relation")
+            edits.append(old._replace(text=sheet.spelt(as_text(label), old.text)))
     return with_edits(sheet.source, edits)
 
 
-def read(source: Source, options: ReadOptions) -> NetworkDocument:
-    sheet = Sheet(source, LINKS)
-    named = _links(sheet)
-    networks = list(named.values())
+def _left_out(sheet: Sheet, options: ReadOptions) -> list[str]:
+    dates = {sheet.at[column] for _, *columns in _DATED for column in columns if column in sheet.at}
+    read = {at for column, at in sheet.at.items() if column != "wide"} | label_columns(sheet).keys()
+    if "relation" not in sheet.at:
+        read.discard(sheet.at.get("probability", -1))
+    warnings = sheet.left_out(read)
+    if not options.dates and (unused := [at for at in sheet.unread(read - dates) if at in dates]):
+        warnings.insert(0, f"{sheet.source.name}: dates count only with --dates: {sheet.titles(unused)}")
+    if options.dates and not dates:
+        warnings.insert(0, f"{sheet.source.name}: --dates found no column `start` or `end`")
+    return warnings
+
+
+def read_sheet(sheet: Sheet, options: ReadOptions, schemes: Sequence[str] = ANY_LABELS) -> NetworkDocument:
+    named, source = _links(sheet), sheet.source
+    networks, warnings = list(named.values()), _left_out(sheet, options)
     if "probability" in sheet.at or "relation" not in sheet.at:
-        networks = with_probabilities(sheet, networks, options)
+        networks = with_probabilities(sheet, networks, options, warnings)
     else:
-        interpret(networks, choose(networks, ANY_LABELS, options, format_decides=False))
-    if options.dates:
-        spans = node_spans(sheet, [("source", "start", "end"), ("target", "target start", "target end")])
-        for name, network in zip(named, networks):
-            add_date_facts(network, spans.get(from_text(name), {}))
-    warnings = [*sheet.remarks.values(), *doubts(source, networks)]
-    return NetworkDocument(
+        interpret(networks, choose(networks, schemes, options, format_decides=False))
+    if not any(map(len, networks)):
+        warnings.append(f"{source.name}: the table holds no links")
+    warnings += lookalikes(source.name, named, "networks")
+    for network in networks:
+        warnings += lookalikes(source.name, network.nodes)
+    document = NetworkDocument(
         source, problems=networks, warnings=warnings, edited=partial(_edited, sheet, networks)
     )
+    if options.dates:
+        spans = node_spans(sheet, _DATED)
+        document.dates = [Dates(spans.get(from_text(name), {})) for name in named]
+    return document
+
+
+def read(source: Source, options: ReadOptions) -> NetworkDocument:
+    return read_sheet(Sheet(source, LINKS), options)
 
 
 def _columns(network: Network, name: str, as_labelled: bool) -> dict[str, Sequence[object]]:
@@ -127,7 +150,7 @@ def _columns(network: Network, name: str, as_labelled: bool) -> dict[str, Sequen
     }
 
 
-def write(networks: Sequence[Network], separator: str = ",", as_labelled: bool = False) -> bytes:
+def rows_for(networks: Sequence[Network], as_labelled: bool = False) -> list[Sequence[object]]:
     """A table with only the columns that these networks need. A node with no link gets a row to itself.
 
     Relations go by their names in the calculus, unless the labels that were read are asked for.
@@ -153,4 +176,8 @@ def write(networks: Sequence[Network], separator: str = ",", as_labelled: bool =
         for node in sorted(set(range(len(network.nodes))).difference(network.sources, network.targets)):
             cells = {"network": as_text(name), "source": as_text(network.nodes[node])}
             rows.append([cells.get(column, "") for column in header])
-    return write_rows(rows, separator)
+    return rows
+
+
+def write(networks: Sequence[Network], separator: str = ",", as_labelled: bool = False) -> bytes:
+    return write_rows(rows_for(networks, as_labelled), separator)

@@ -14,14 +14,13 @@ from unknot.formats.document import ReadOptions
 from unknot.formats.networks import turtle_places
 from unknot.formats.networks.editing import Changes, Edit, NetworkDocument, line_starts, splice, with_edits
 from unknot.formats.networks.labels import choose, interpret
+from unknot.formats.networks.names import lookalikes
 from unknot.formats.networks.turtle_places import Place
+from unknot.formats.networks.turtle_rest import SPACE, TIME, Rest
 from unknot.formats.source import Source
 from unknot.qualitative.network import Mention, Network
 
-_NAMESPACES = {
-    "owltime": "http://www.w3.org/2006/time#",
-    "geosparql": "http://www.opengis.net/ont/geosparql#",
-}
+_NAMESPACES = {"owltime": TIME, "geosparql": SPACE}
 _PREDICATE = re.compile(
     rf"{re.escape(_NAMESPACES['owltime'])}(?P<owltime>interval\w+|before|after)"
     rf"|{re.escape(_NAMESPACES['geosparql'])}(?P<geosparql>rcc8\w+)"
@@ -54,8 +53,9 @@ def _placed_triples(source: Source) -> Iterator[tuple[Any, Place | None]]:
         raise source.error(f"not valid Turtle: {cause[:200]}", error.lineno) from None
 
 
-def _collect(source: Source) -> tuple[dict[str, _Triples], dict[str, str]]:
-    """Each scheme's triples, and the label of each subject."""
+def _collect(source: Source) -> tuple[dict[str, _Triples], dict[str, str], Rest]:
+    """Each scheme's triples, the label of each subject, and the other statements."""
+    rest = Rest()
     schemes: dict[str, _Triples] = {}
     words: dict[str, str] = {}
     blanks: dict[Any, str] = {}
@@ -74,19 +74,29 @@ def _collect(source: Source) -> tuple[dict[str, _Triples], dict[str, str]]:
         elif predicate == _LABEL and isinstance(term, pyoxigraph.Literal):
             subject, is_english = name(triple.subject), (term.language or "en").startswith("en")
             words[subject] = term.value if is_english else words.get(subject, term.value)
-    return schemes, words
+        else:
+            rest.note(triple.subject.value, predicate, term)
+    return schemes, words, rest
 
 
-def _network(name: str, triples: _Triples, words: dict[str, str], starts: list[int]) -> Network:
+def _short_names(triples: _Triples) -> dict[str, str]:
     """A node goes by the last part of its IRI, unless another ends the same."""
     iris = {iri: iri.replace("#", "/").rpartition("/")[2] for x, _, y in triples for iri in (x, y)}
     uses = Counter(iris.values())
-    short = {iri: local if local and uses[local] == 1 else iri for iri, local in iris.items()}
-    network = Network(name=name)
+    return {iri: local if local and uses[local] == 1 else iri for iri, local in iris.items()}
+
+
+def _with_extent(triples: _Triples) -> set[str]:
+    """The properties `interval...` are those of proper intervals."""
+    return {iri for x, label, y in triples if label.startswith("interval") for iri in (x, y)}
+
+
+def _network(name: str, triples: _Triples, words: dict[str, str], starts: list[int]) -> Network:
+    network, short = Network(name=name), _short_names(triples)
     for (x, label, y), places in triples.items():
         line = bisect_right(starts, places[0].start)
         network.add(short[x], 0, short[y], id=f"{short[x]} {label} {short[y]}", line=line, label=label)
-    network.mentions = {short[iri]: Mention(words[iri]) for iri in iris if iri in words}
+    network.mentions = {short[iri]: Mention(words[iri]) for iri in short if iri in words}
     return network
 
 
@@ -97,9 +107,12 @@ def _respelt(predicate: str, old: str, new: str, namespace: str) -> str:
 
 
 def read(source: Source, options: ReadOptions) -> NetworkDocument:
-    schemes, words = _collect(source)
+    schemes, words, rest = _collect(source)
+    with_extent = _with_extent(schemes.get("owltime", {}))
+    warnings = list(rest.left_out(source.name, with_extent))
     if not schemes:
-        raise source.error("found no OWL-Time interval relation and no GeoSPARQL RCC8 relation")
+        unread = "".join(f"; {note.removeprefix(f'{source.name}: ')}" for note in warnings[:3])
+        raise source.error(f"found no OWL-Time interval relation and no GeoSPARQL RCC8 relation{unread}")
     starts, networks = line_starts(source.text), []
     for scheme, triples in schemes.items():
         networks.append(_network(source.stem if len(schemes) == 1 else scheme, triples, words, starts))
@@ -109,7 +122,13 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
             if scheme == "owltime" or len(schemes) == 1
             else replace(options, labels=None, calculus=None)
         )
-        interpret(networks[-1:], choose(networks[-1:], [scheme], own))
+        vocabulary = choose(networks[-1:], [scheme], own)
+        if vocabulary.for_instants:
+            proper = (with_extent | rest.proper_intervals) - rest.instants
+            others = (name for iri, name in _short_names(triples).items() if iri not in proper)
+            vocabulary = replace(vocabulary, instants=frozenset(others))
+        interpret(networks[-1:], vocabulary)
+        warnings += lookalikes(source.name, networks[-1].nodes)
 
     def edited(changes: Changes) -> bytes:
         text, predicates = source.text, dict[Place, str | None]()
@@ -122,4 +141,4 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
                     predicates[place] = new and _respelt(written, old, new, _NAMESPACES[scheme])
         return with_edits(source, turtle_places.edits(text, predicates))
 
-    return NetworkDocument(source, problems=networks, edited=edited)
+    return NetworkDocument(source, problems=networks, warnings=warnings, edited=edited)

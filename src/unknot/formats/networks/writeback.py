@@ -1,7 +1,6 @@
 """Writing repairs into the file that they were found in."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from unknot.core.errors import WrongAnswerError
@@ -9,46 +8,18 @@ from unknot.formats.document import ReadOptions
 from unknot.formats.networks.editing import NetworkDocument
 from unknot.formats.registry import read_document
 from unknot.formats.source import Source
-from unknot.qualitative.calculus import plain
-from unknot.qualitative.nearness import nearest_first
 from unknot.qualitative.network import Network
 from unknot.qualitative.results import Repair
+from unknot.qualitative.spelling import Speller
 from unknot.qualitative.vocabulary import Vocabulary
 
 
-class _Speller:
-    """Chooses labels, and spells them as the file does."""
-
-    def __init__(self, vocabulary: Vocabulary, used: Iterable[str]) -> None:
-        self._vocabulary = vocabulary
-        parts = [part.strip() for label, _ in Counter(used).most_common() for part in label.split("|")]
-        self._by_letters = {plain(part): part for part in reversed(parts)}
-        self._by_meaning = {vocabulary.meaning(part): part for part in reversed(parts)}
-        lettered = "".join(parts) if vocabulary.calculus.decided_by_closure else ""
-        self._case = str.upper if lettered.isupper() else str.lower if lettered.islower() else str
-        self._chosen: dict[tuple[int, int], tuple[str, str | None]] = {}
-
-    def _spelt(self, label: str) -> str:
-        if self._vocabulary.open:
-            return self._by_meaning.get(self._vocabulary.meaning(label)) or self._case(label)
-        is_mixed = not (label.isupper() or label.islower())
-        return self._by_letters.get(plain(label)) or (label if is_mixed else self._case(label))
-
-    def _choose(self, old: int, now: int) -> tuple[str, str | None]:
-        vocabulary = self._vocabulary
-        fitting = [relation for relation in vocabulary.writable if relation & now]
-        if fitting:
-            nearest = nearest_first(vocabulary.calculus, old, fitting)[0]
-            return "relabelled", self._spelt(vocabulary.writable[nearest])
-        vague = vocabulary.vague or self._by_letters.get("vague")
-        if vague and vocabulary.meaning(vague) == vocabulary.calculus.universal:
-            return "vague", self._spelt(vague)
-        return "removed", None
-
-    def edit(self, old: int, now: int) -> tuple[str, str | None]:
-        if (old, now) not in self._chosen:
-            self._chosen[old, now] = self._choose(old, now)
-        return self._chosen[old, now]
+def _edit(speller: Speller, repair: Repair, now: int) -> tuple[str, str | None]:
+    if label := speller.label(repair, now):
+        return "relabelled", label
+    if label := speller.vague():
+        return "vague", label
+    return "removed", None
 
 
 def _statements(network: Network, relations: dict[int, int]) -> set[tuple[str, str, int]]:
@@ -88,19 +59,21 @@ def write_back(
     """The file with the repairs of each of its networks made. Each repair then says how."""
     if not any(repairs):
         return document.source.data
-    spellers: dict[Vocabulary, _Speller] = {}
+    spellers: dict[Vocabulary, Speller] = {}
     relations: list[dict[int, int]] = []
     for network, listed in zip(document.problems, repairs):
         vocabulary, calculus = network.vocabulary, network.calculus
         assert vocabulary is not None
         if vocabulary not in spellers:
             alike = (other for other in document.problems if other.vocabulary is vocabulary)
-            spellers[vocabulary] = _Speller(vocabulary, (x for other in alike for x in other.labels.values()))
+            spellers[vocabulary] = Speller(vocabulary, (x for other in alike for x in other.labels.values()))
         relations.append({})
         for at, repair in enumerate(listed):
-            old, now = network.relations[repair.index], 1 << calculus.bases.index(repair.now)
-            edit, label = ("removed", None) if drop else spellers[vocabulary].edit(old, now)
+            now = 1 << calculus.bases.index(repair.now)
+            edit, label = ("removed", None) if drop else _edit(spellers[vocabulary], repair, now)
             listed[at] = replace(repair, edit=edit, written=label)
+            if not drop:
+                listed[at] = replace(listed[at], new_label=label if edit == "relabelled" else None)
             relations[-1][repair.index] = (label and vocabulary.meaning(label)) or calculus.universal
     data = document.edited([{repair.index: repair.written for repair in listed} for listed in repairs])
     _recheck(document, data, options, relations)

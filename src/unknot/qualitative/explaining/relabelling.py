@@ -1,6 +1,6 @@
 """Choosing the relations that repaired links take: together, and each as near to the old one as it can be."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -17,20 +17,19 @@ from unknot.qualitative.witness import Witness, witness
 
 
 class _Relabelling:
-    """Each dropped link gets a stand-in for every label, and the first that fits is switched on for good."""
+    """Each dropped link gets a stand-in for every base relation. The first that fits stays switched on."""
 
-    def __init__(
-        self, part: Part, labels: Collection[int], implied: Mapping[int, int], relations: Refinement
-    ) -> None:
-        self._part, self._labels, self._implied = part, labels, implied
+    def __init__(self, part: Part, wanted: Mapping[int, int], relations: Refinement) -> None:
+        self._part, self._wanted = part, wanted
         self.solved, self.refinement = part.problem, relations
         self.changed = False
 
     def run(self) -> Task[None]:
-        problem, count = self._part.problem, len(self._labels)
+        problem, count = self._part.problem, len(self._part.problem.calculus.bases)
+        bases = [1 << base for base in range(count)]
         dropped = np.flatnonzero(self._part.dropped)
         olds = from_planes(problem.label[dropped])
-        ranked = {old: nearest_first(problem.calculus, old, self._labels) for old in set(olds)}
+        ranked = {old: nearest_first(problem.calculus, old, bases) for old in set(olds)}
         whole = problem.subset(np.concatenate((np.arange(len(problem)), dropped.repeat(count))))
         whole.label[len(problem) :] = to_planes(
             [new for old in olds for new in ranked[old]], problem.calculus
@@ -39,7 +38,7 @@ class _Relabelling:
         active = np.pad(~self._part.dropped, (0, len(checker.problem) - len(problem)))
         yield 300_000 + 300 * len(whole)
         for first, link, old in zip(range(len(problem), len(whole), count), dropped.tolist(), olds):
-            possible = self._implied.get(int(self._part.links[link]), problem.calculus.universal)
+            possible = self._wanted[int(self._part.links[link])]
             for stand_in in (first + k for k, new in enumerate(ranked[old]) if new & possible):
                 active[stand_in] = True
                 if not (self.refinement[link] & ~whole.label[stand_in]).any():
@@ -51,22 +50,17 @@ class _Relabelling:
 
 
 def relabel(
-    problem: Problem,
-    old: Witness,
-    parts: list[Part],
-    labels: Collection[int],
-    implied: Mapping[int, int],
-    budget: Budget,
+    problem: Problem, old: Witness, parts: list[Part], wanted: Mapping[int, int], budget: Budget
 ) -> Witness:
     """A solution that keeps the same links. Where the budget ends, links keep the relation that they had.
 
-    `implied` has, for some links, a relation that the kept links imply. It saves trying the other labels.
+    `wanted` has, for each dropped link, the base relations that are worth trying.
     """
     relations, changed = old.relations.copy(), False
     for part in parts:
         if budget.is_spent:
             break
-        run = _Relabelling(part, labels, implied, relations[part.links])
+        run = _Relabelling(part, wanted, relations[part.links])
         try:
             budget.attempt(run.run())
         except TooDenseError:
