@@ -84,3 +84,8 @@ def test_published_matrices_agree_with_networkx(data, name):
     assert (result.cost == 0) == networkx.is_directed_acyclic_graph(graph)
     written = write_back(document, [result.repairs], ReadOptions())
     assert unknot.check(read(written.decode()).problems[0]).status == "consistent"
+
+
+def test_an_unknown_word_is_not_taken_for_a_context():
+    with pytest.raises(unknot.InputError, match="names contexts too"):
+        read("1,cuts,2\n2,cuts,1\n", "harris")

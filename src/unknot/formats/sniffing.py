@@ -11,7 +11,7 @@ _ID = r'"?(?:e|ei|t|tmx)\d+"?'
 _GAP = r"[ \t,;|]+"
 _WORD = r"[^\s,;|]+"
 _MARKUP = {
-    "cat": r"<Document\b[^<>]*>(?:\s|<!--.*?-->)*+<(?:token|Markables|Relations)\b",
+    "cat": r"<(?:Document\b[^<>]*>\s*<token|Markables)\b",
     "timeml": r"<(?:\w+:)?(?:TimeML|TLINK\b[^<>]*relType)\b",
 }
 _STARTS = {

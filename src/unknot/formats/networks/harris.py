@@ -46,7 +46,7 @@ def _refuse_other_layouts(sheet: Sheet, network: Network) -> None:
         if len(listed := items(node)) > 1 and any(x.isdecimal() or x in network.numbers for x in listed):
             raise sheet.source.error(f"{quoted(node)} looks like a list: give each pair a row of its own")
     names = [key(cell) for cell in sheet.header.cells]
-    is_listing = {"above", "below"} <= set(names)
+    is_listing = {"above", "below"} <= set(names) or not sheet.header.line
     others = [at for at in sheet.unread(sheet.at.values()) if is_listing or names[at] == "context"]
     for line, cells in sheet.rows() if others else ():
         if clashing := [at for at in others if cells[at] in network.numbers]:
@@ -62,6 +62,8 @@ def _pairs(sheet: Sheet, options: ReadOptions) -> NetworkDocument:
     scheme, label = ("harris", "above") if "younger" in sheet.at else ("harris-inferences", "same as")
     for line, cells in sheet.rows():
         contexts = [cell for cell in sheet.pick(cells, *sheet.at) if cell not in MISSING and cell != "-"]
+        if contexts[:1] in (["younger"], ["older"], ["first"]):
+            raise source.error("a second table starts here: save it apart, and give both with --merge", line)
         if len(contexts) == 2:
             network.add(contexts[0], 0, contexts[1], line=line, label=label)
         elif not contexts:

@@ -24,7 +24,7 @@ class Columns(NamedTuple):
 _PAIRS = """
     source:target src:tgt src:dst sourceid:targetid sourcenode:targetnode from:to subject:object head:tail
     event1:event2 node1:node2 arg1:arg2 left:right predecessor:successor context1:context2 contexta:contextb
-    context:relatedcontext context:related context:othercontext unit1:unit2
+    context:relatedcontext context:related context:othercontext context:other unit1:unit2 unita:unitb
 """
 ENDS = [pair.split(":") for pair in _PAIRS.split()]
 _START, _END = "start startdate starttime begin beginning", "end enddate endtime finish finishdate"

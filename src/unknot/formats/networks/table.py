@@ -1,7 +1,8 @@
 """The link table: a header, and one link on each row."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from unknot.core.costs import Number
@@ -99,6 +100,15 @@ def _left_out(sheet: Sheet, options: ReadOptions) -> list[str]:
     return warnings
 
 
+def _unsplit(file: str, network: Network) -> Iterator[str]:
+    """A whole link that was typed into the first cell would pass for the declaration of a node."""
+    vocabulary = network.vocabulary
+    for number in sorted(set(range(len(network.nodes))).difference(network.sources, network.targets)):
+        inner = re.split(r"[\s,;]+", network.nodes[number])[1:-1]
+        if vocabulary and any(len(word) > 1 and vocabulary.meaning(word) for word in inner):
+            yield f"{file}: {quoted(network.nodes[number])} is in one cell, so it is a node and no link"
+
+
 def read_sheet(sheet: Sheet, options: ReadOptions, schemes: Sequence[str] = ANY_LABELS) -> NetworkDocument:
     named, source = _links(sheet), sheet.source
     networks, warnings = list(named.values()), _left_out(sheet, options)
@@ -110,7 +120,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, schemes: Sequence[str] = ANY_
         warnings.append(f"{source.name}: the table holds no links")
     warnings += lookalikes(source.name, named, "networks")
     for network in networks:
-        warnings += lookalikes(source.name, network.nodes)
+        warnings += [*_unsplit(source.name, network), *lookalikes(source.name, network.nodes)]
     document = NetworkDocument(
         source, problems=networks, warnings=warnings, edited=partial(_edited, sheet, networks)
     )
