@@ -20,6 +20,7 @@ from unknot.formats.saving import write
 from unknot.ihs.loop import ARMS, Strategy
 from unknot.qualitative import engines as repair_engines
 from unknot.weighted import engines as solve_engines
+from unknot.weighted import sat_engines
 from unknot.weighted.solving import Solving
 
 LIMIT = 2
@@ -58,6 +59,18 @@ def arms(options):
     )
 
 
+def _unchanged(problem, functions, *_):
+    yield 0
+    return functions
+
+
+_WITHOUT = {
+    "local search": (solve_engines, "anneal", lambda *_: iter(())),
+    "soft arc consistency": (sat_engines, "project", _unchanged),
+    "merging": (sat_engines, "merge", _unchanged),
+}
+
+
 def ablation(options):
     """our IHS with one thing changed; above 1 is slower"""
     models = [of_class(name, seed) for name in ihs_paper.SHRUNK_CLASSES for seed in seeds(options, 3)]
@@ -71,14 +84,13 @@ def ablation(options):
             times.append(clock.seconds)
         return statistics.geometric_mean(times)
 
-    variants = {
-        f"without {addition}": replace(usual, additions=tuple(set(usual.additions) - {addition}))
-        for addition in usual.additions
-    }
-    variants |= {f"arm {arm}": replace(usual, ihs=Strategy([arm])) for arm in ("C1", "C2", "A3", "D3")}
+    variants = {f"arm {arm}": replace(usual, ihs=Strategy([arm])) for arm in ("C1", "C2", "A3", "D3")}
     for policy in ("roulette", "contextual"):
         variants[f"{policy} on {','.join(several)}"] = replace(usual, ihs=Strategy(several, policy))
     base = seconds(usual)
+    for name, (module, function, nothing) in _WITHOUT.items():
+        with patch.object(module, function, nothing):
+            print(f"{'without ' + name:32} {seconds(usual) / base:.2f}", flush=True)
     for name, settings in variants.items():
         print(f"{name:32} {seconds(settings) / base:.2f}", flush=True)
     return []

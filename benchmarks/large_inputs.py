@@ -16,7 +16,7 @@ from unknot.experiments.random_costs import of_class
 from unknot.experiments.random_networks import random_network, random_timeline
 from unknot.qualitative.engines import METHODS as REPAIR_METHODS
 from unknot.weighted.engines import METHODS as SOLVE_METHODS
-from unknot.weighted.tables import Tables
+from unknot.weighted.functions.columns import Tables
 
 PLAN = Path(__file__).parent.parent / "examples" / "plan.csv"
 

@@ -22,14 +22,15 @@ from unknot.ihs import counting, loop
 from unknot.weighted import (
     annealing,
     decomposer,
-    dense_form,
     engines,
     explorer,
+    lowering,
     neighbourhoods,
     preprocessing,
     refining,
     remote,
     substitution,
+    tuning,
 )
 
 CASES = 250
@@ -45,7 +46,7 @@ TECHNIQUES = {
     "annealing": (annealing, "_sweep", None),
     "neighbourhoods": (neighbourhoods, "_grow", None),
     "AND/OR search": (decomposer, "advance", None),
-    "tries of tuples": (dense_form, "_chain", None),
+    "tries of tuples": (lowering.Trie, "chain", None),
     "hitting sets": (loop, "grow", None),
     "core-guided search": (counting, "_trimmed", None),
     "substitution": (preprocessing, "substitute", None),
@@ -72,7 +73,7 @@ def watch(patch, reached):
 def only_neighbourhoods(problem, best, options):
     yield from within(annealing.anneal(problem, best, options.seed), 0)
     if not best.closed:
-        yield from within(neighbourhoods.search_neighbourhoods(problem, best, options.seed), 5_000_000)
+        yield from within(neighbourhoods.lns(problem, best, options.seed), 5_000_000)
 
 
 def handicap(patch, rng):
@@ -88,8 +89,8 @@ def handicap(patch, rng):
     if rng.random() < 0.6:
         patch.setattr(decomposer, "MOST_CELLS", 0)
     if rng.random() < 0.5:
-        patch.setattr(dense_form, "_CHAIN_SAVES", 0)
-        patch.setattr(dense_form, "_MOST_CELLS", rng.choice([10**7, 300]))
+        patch.setattr(tuning, "TRIE_SAVING", 0)
+        patch.setattr(lowering, "MOST_DENSE_CELLS", rng.choice([10**7, 300]))
 
 
 def draw_options(rng, case, pool):

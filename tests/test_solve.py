@@ -282,7 +282,7 @@ def test_a_wide_sparse_table_leaves_and_or_search_and_substitution_on(monkeypatc
     model.add_cost(range(30), {tuple(best.values): HARD})
     substitute = preprocessing.substitute
     monkeypatch.setattr(preprocessing, "substitute", lambda *a: substituted.append(a) or substitute(*a))
-    monkeypatch.setattr(engines, "_search", lambda *_: iter(()))
+    monkeypatch.setattr(engines, "_branch_and_bound", lambda *_: iter(()))
     result = unknot.solve(model, method="decompose")
     assert (result.status, result.cost, len(substituted)) == ("optimal", best.runners_up[0].cost, 1)
 

@@ -3,22 +3,23 @@
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import Executor
-from fractions import Fraction
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from unknot.api.options import ihs_strategy, refuse_unused, require_one_of
 from unknot.core.arrays import Array
-from unknot.core.clock import Clock
+from unknot.core.clock import Clock, OutOfTimeError
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, WrongAnswerError
 from unknot.core.result import History, Progress, Status
 from unknot.verify.costs import exact_cost, table_costs
 from unknot.weighted.engines import METHODS, Options
 from unknot.weighted.infeasibility import Diagnosis
+from unknot.weighted.k_best import next_best
 from unknot.weighted.model import CostNetwork
-from unknot.weighted.refining import Refining
+from unknot.weighted.refining import Answer, Refining
 from unknot.weighted.results import Constraint, RunnerUp, SolveResult
 
 
@@ -37,49 +38,31 @@ def _starting_values(model: CostNetwork, start: Mapping[Any, Hashable] | Sequenc
     return np.array(start, np.int64)
 
 
-class _Answer(NamedTuple):
-    values: list[int]
-    cost: Number
-    is_optimal: bool
+def _rechecked_cost(model: CostNetwork, answer: Answer) -> Number:
+    """The cost that the user's own numbers give a solution."""
+    exact = exact_cost(model, answer.values)
+    if abs(answer.total - exact) > answer.error:
+        raise WrongAnswerError(f"the solution costs {exact}, not {answer.total}")
+    return int(exact) if answer.is_whole else float(exact)
 
 
-def _rechecked(run: Refining, model: CostNetwork) -> _Answer | None:
-    """The run's solution, with the cost that the user's own numbers give it."""
-    solving = run.solving
-    if (values := solving.values()) is None:
-        return None
-    cost, units, exact = solving.cost_of(values), solving.units, exact_cost(model, values.tolist())
-    if abs(Fraction(units.sign * (cost + units.offset), 10**units.decimals) - exact) > run.error:
-        raise WrongAnswerError(f"the solution costs {float(exact)}, not {units.show(cost)}")
-    if not solving.lower <= cost <= solving.upper:
-        bounds = " and ".join(str(units.show(bound)) for bound in (solving.lower, solving.upper))
-        raise WrongAnswerError(f"the solution costs {units.show(cost)}, which is not between {bounds}")
-    return _Answer(values.tolist(), float(exact) if run.error else units.show(cost), cost == solving.lower)
-
-
-def _tolerance(run: Refining, model: CostNetwork, answer: _Answer | None) -> float:
+def _tolerance(model: CostNetwork, error: float, cost: Number | None) -> float:
     """Rounding may flatter the answer and wrong a rival, and the cost is then shown as a float."""
-    error = run.error + model.reading_error
-    return error and 2 * error + math.ulp(answer.cost if answer else 0)
+    error += model.reading_error
+    return 2 * error + math.ulp(cost or 0) if error else 0
 
 
 def _add_runners_up(
-    result: SolveResult, model: CostNetwork, count: int, options: Options, clock: Clock
-) -> bool:
-    """Solve again and again, each time with one more solution forbidden. Return whether none is missing."""
-    found = [result.values or []]
-    while len(found) < count and model.sizes:
-        run = Refining(model, found)
-        clock.attempt(run.run(result.method, options))
-        answer = _rechecked(run, model)
-        if answer is None or not answer.is_optimal:
-            return run.solving.lower >= run.solving.ceiling
-        found.append(answer.values)
-        result.runners_up.append(RunnerUp(answer.cost, answer.values, _named(model, answer.values)))
-        result.tolerance = max(result.tolerance, _tolerance(run, model, answer))
-        if len(found) < count and (clock.interrupted or clock.seconds >= clock.limit):
-            return False
-    return True
+    result: SolveResult, model: CostNetwork, best: Answer, count: int, options: Options, clock: Clock
+) -> None:
+    found = [best]
+    with suppress(OutOfTimeError):
+        result.cut_short = not clock.run(next_best(model, found, count, result.method, options))
+    result.seconds = clock.seconds
+    for answer in found[1:]:
+        cost = _rechecked_cost(model, answer)
+        result.runners_up.append(RunnerUp(cost, answer.values, _named(model, answer.values)))
+        result.tolerance = max(result.tolerance, _tolerance(model, answer.error, cost))
 
 
 def _add_conflict(result: SolveResult, model: CostNetwork, clock: Clock) -> None:
@@ -144,10 +127,11 @@ def solve(
     clock.attempt(run.run(method, options))
     clock.on_pause = None
     note()
-    seconds, answer = clock.seconds, _rechecked(run, model)
+    seconds, answer = clock.seconds, run.answer()
+    cost = _rechecked_cost(model, answer) if answer else None
 
     if answer is None:
-        status = Status.INFEASIBLE if run.solving.lower >= run.solving.ceiling else Status.UNKNOWN
+        status = Status.INFEASIBLE if run.is_infeasible else Status.UNKNOWN
     else:
         status = Status.OPTIMAL if answer.is_optimal else Status.FEASIBLE
     result = SolveResult(
@@ -155,9 +139,10 @@ def solve(
         seconds=seconds,
         file=model.file,
         name=model.name,
-        cost=answer.cost if answer else None,
-        bound=answer.cost if answer and answer.is_optimal else history.points[-1].bound,
-        tolerance=_tolerance(run, model, answer),
+        cost=cost,
+        bound=cost if answer and answer.is_optimal else history.points[-1].bound,
+        tolerance=_tolerance(model, run.error, cost),
+        cut_short=solutions > 1 and not run.is_infeasible,
         maximised=model.maximize,
         method=method,
         seed=seed,
@@ -169,9 +154,8 @@ def solve(
         history.points.append(Progress(seconds, result.cost, result.bound))
         if on_progress:
             on_progress(history.points[-1])
-    if solutions > 1 and status != Status.INFEASIBLE:
-        is_whole = status == Status.OPTIMAL and _add_runners_up(result, model, solutions, options, clock)
-        result.cut_short, result.seconds = not is_whole, clock.seconds
+    if solutions > 1 and answer and answer.is_optimal:
+        _add_runners_up(result, model, answer, solutions, options, clock)
     if status == Status.INFEASIBLE:
         _add_conflict(result, model, clock)
     result.interrupted = clock.interrupted

@@ -8,7 +8,7 @@ from unknot.core.arrays import Array, owners, zeros
 from unknot.core.chance import Chance, below, chance_from
 from unknot.core.clock import SLICE, Task
 from unknot.core.jit import helper, inline, kernel, signed
-from unknot.core.state import State
+from unknot.core.state import State, take_work
 
 _DONE, _PAUSED, _FULL = range(3)
 # Counting the fill of a vertex is quadratic in its degree, and past this it would not be chosen.
@@ -183,8 +183,7 @@ def eliminate(
         )
         _fill_in(graph, tails, heads)
         while (status := _eliminate(graph, SLICE)) == _PAUSED:
-            yield graph.work
-            graph.work = 0
+            yield take_work(graph)
         yield graph.work + 10 * len(tails) + 60_000
         if status == _DONE:
             return Elimination(

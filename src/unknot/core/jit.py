@@ -23,7 +23,7 @@ from unknot.core.clock import pauses
 F = TypeVar("F", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(rb"^from unknot\.([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(rb"^from unknot\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Casts for kernels. `signed` spares a helper from being compiled again for a literal or a narrower type,
@@ -39,9 +39,13 @@ def _fingerprint(path: Path) -> str:
     """A hash of a module and of all that it imports from this package."""
     source = path.read_bytes()
     digest = hashlib.sha256(source)
-    for name in _IMPORT.findall(source):
-        imported = _ROOT.joinpath(*name.decode().split(".")).with_suffix(".py")
-        digest.update(_fingerprint(imported).encode())
+    for module, names in _IMPORT.findall(source):
+        imported = _ROOT.joinpath(*module.decode().split("."))
+        files = [imported.with_suffix(".py")]
+        if imported.is_dir():  # a package, and the names may be its modules
+            files = [imported / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names.decode()))]
+        for file in filter(Path.is_file, files):
+            digest.update(_fingerprint(file).encode())
     return digest.hexdigest()[:16]
 
 

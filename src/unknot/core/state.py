@@ -178,3 +178,9 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) 
         raise TypeError(f"a kernel can assign only numbers, and {name} is not one")
     value = context.cast(builder, arguments[1], signature.args[1], kind)
     builder.store(value, _slot(builder, arguments[0], word, value.type))
+
+
+def take_work(state: Any) -> int:
+    """The work that kernels have counted in a state since the last call."""
+    work, state.work = state.work, 0
+    return int(work)

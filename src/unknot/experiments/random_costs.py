@@ -5,8 +5,8 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.errors import InputError
 from unknot.experiments.random_networks import distinct_pairs
+from unknot.weighted.functions.columns import Tables
 from unknot.weighted.model import CostNetwork
-from unknot.weighted.tables import Tables
 
 # The classes of the paper's Table 1.
 PAPER_CLASSES = (

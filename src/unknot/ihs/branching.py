@@ -10,6 +10,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, group_by, owners, zeros
 from unknot.core.jit import helper, kernel, signed
+from unknot.core.saturating import plus
 from unknot.core.state import State
 
 ENDED, PAUSED = range(2)
@@ -134,7 +135,7 @@ def _complete(search: Branching) -> None:
                 break
             _count_hits(search, level, level, signed(-1))
             trial[component] -= 1
-        total += cost[trial[component]]
+        total = plus(total, cost[trial[component]])
     search.work += len(search.core_levels) + 5 * len(trial)
     if total < search.upper:
         search.upper = total
@@ -317,7 +318,7 @@ def explore(search: Branching, budget: int) -> int:
         if not dead:
             paid = 0
             for component in range(len(search.low)):
-                paid += search.cost[search.low[component]]
+                paid = plus(paid, search.cost[search.low[component]])
             bound = _relax(search)
             if (
                 search.open == 0

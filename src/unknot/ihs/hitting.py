@@ -25,7 +25,7 @@ def _suits_mip(search: Branching) -> bool:
         is_binary
         and cores <= 4000
         and len(search.core_levels) <= 8 * cores
-        and search.cost.sum() <= MOST_COST
+        and search.cost.sum(dtype=float) <= MOST_COST
     )
 
 
@@ -119,7 +119,7 @@ class Cores:
     def greedy(self) -> Task[Array]:
         """A cheap vector, with no promise."""
         search, levels = self._search(np.arange(len(self)))
-        search.upper = FORBIDDEN
+        search.upper = FORBIDDEN + 1  # above any sum, as sums saturate
         greedy(search)
         yield _SET_UP + 15 * len(self._named) + search.work
         return self._vector(levels[search.best])

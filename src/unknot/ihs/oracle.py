@@ -24,7 +24,7 @@ class Levels:
         self.bottom, self.top = start[:-1], start[1:] - 1
 
     def total(self, vector: Array) -> int:
-        return int(self.cost[vector].sum())
+        return int(sum(self.cost[vector].tolist()))  # it may pass 64 bits
 
     def highest_missing(self, core: Core) -> Array:
         """The core as the paper writes it: the highest vector that does not hit it."""

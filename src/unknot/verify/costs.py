@@ -1,8 +1,7 @@
 """Rechecking a solution of a weighted CSP, in exact numbers, from the costs as they were given."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -11,13 +10,8 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import WrongAnswerError, quoted
-from unknot.core.precision import as_fraction
-from unknot.weighted.globals import Global, Linear, Regular
+from unknot.weighted.functions.columns import DENSE, Tables
 from unknot.weighted.model import CostNetwork
-from unknot.weighted.packing import Given
-from unknot.weighted.tables import DENSE, Tables
-
-Cost = int | Fraction | float  # a float only if it is infinite
 
 
 def table_costs(tables: Tables, sizes: Array, values: Array) -> Array:
@@ -35,49 +29,6 @@ def table_costs(tables: Tables, sizes: Array, values: Array) -> Array:
         matches = table.costs[(table.tuples == values[tables.scope_of(function)]).all(axis=1)]
         costs[function] = matches[0] if len(matches) else table.default
     return costs
-
-
-def _exactly(cost: Any, sign: int) -> Cost:
-    """One of the user's costs, to be minimised."""
-    if abs(cost) >= FORBIDDEN:
-        return math.inf
-    return sign * (cost if isinstance(cost, int) else as_fraction(cost))
-
-
-def _given_cost(table: Given, values: Sequence[int], sign: int) -> Cost:
-    chosen = tuple(values[variable] for variable in table.scope)
-    if table.tuples is None:
-        return _exactly(table.costs.item(chosen), sign)
-    matches = np.flatnonzero((table.tuples == chosen).all(axis=1))
-    return _exactly(table.costs.item(matches[-1] if len(matches) else -1), sign)
-
-
-def _cheapest_path(constraint: Regular, word: list[int], sign: int) -> Cost:
-    start_costs, end_costs, costs = (
-        [_exactly(cost, sign) for cost in part.tolist()] for part in constraint.split_costs()
-    )
-    moves = [(*row, cost) for row, cost in zip(constraint.transitions.tolist(), costs)]
-    paths = list(zip(start_costs, constraint.starts.tolist()))
-    for letter in [*word, None]:
-        cheapest = {state: cost for cost, state in sorted(paths, reverse=True)}
-        paths = [
-            (cheapest[a] + cost, b) for a, symbol, b, cost in moves if symbol == letter and a in cheapest
-        ]
-    ends = zip(constraint.ends.tolist(), end_costs)
-    return min((cheapest[end] + cost for end, cost in ends if end in cheapest), default=math.inf)
-
-
-def _global_cost(constraint: Global, values: Sequence[int], sign: int) -> Cost:
-    chosen = [values[variable] for variable in constraint.scope]
-    if isinstance(constraint, Linear):
-        total = sum(int(weights[value]) for weights, value in zip(constraint.weights, chosen))
-        return 0 if total >= constraint.least else math.inf
-    word = [int(symbols[value]) for symbols, value in zip(constraint.symbols, chosen)]
-    if isinstance(constraint, Regular):
-        return _cheapest_path(constraint, word, sign)
-    repeats = [count for symbol, count in Counter(word).items() if symbol >= 0]
-    faults = sum(count * (count - 1) // 2 if constraint.per_pair else count - 1 for count in repeats)
-    return faults and faults * _exactly(constraint.costs.item(0), sign)
 
 
 def exact_cost(model: CostNetwork, values: Any) -> Fraction:
@@ -98,14 +49,10 @@ def exact_cost(model: CostNetwork, values: Any) -> Fraction:
         if FORBIDDEN in costs:
             raise broken(tables.scope_of(costs.index(FORBIDDEN)))
         total += Fraction(sum(costs), 10**decimals)
-    costs = [_given_cost(table, values, sign) for table in functions.given]
-    costs += [_global_cost(constraint, values, sign) for constraint in functions.globals]
+    own = [*functions.given, *functions.globals]
+    costs = [function.cost([values[variable] for variable in function.scope], sign) for function in own]
     if math.inf in costs:
-        raise broken(
-            [one.scope for part in (functions.given, functions.globals) for one in part][
-                costs.index(math.inf)
-            ]
-        )
+        raise broken(own[costs.index(math.inf)].scope)
     total += sum(costs)
     if (bound := model.exact_bound()) is not None and total >= bound:
         raise WrongAnswerError(f"the solution is not better than the bound {model.bound}")

@@ -11,9 +11,10 @@ from unknot.core.arrays import Array, group_by, owners, zeros
 from unknot.core.costs import FORBIDDEN
 from unknot.core.elimination import Elimination
 from unknot.core.jit import helper, inline, kernel, unsigned
+from unknot.core.saturating import plus, signed_plus
 from unknot.core.state import State
 from unknot.weighted.buckets import Buckets
-from unknot.weighted.problem import Assignment, Problem, plus, signed_plus
+from unknot.weighted.problem import Assignment, Problem
 
 # Past this many bits of context, caching and buckets both do too little to be worth a share of the time.
 WIDEST = 62

@@ -1,4 +1,4 @@
-"""Local search: each variable in turn takes a random value among those within a noisy margin of its best."""
+"""Simulated annealing: each variable in turn takes a random value within a noisy margin of its best."""
 
 import numpy as np
 
@@ -6,16 +6,16 @@ from unknot.core.arrays import Array, zeros
 from unknot.core.chance import Chance, below, chance_from, exponential
 from unknot.core.clock import SLICE, Task
 from unknot.core.costs import FORBIDDEN
-from unknot.core.incumbent import Incumbent
 from unknot.core.jit import helper, inline, kernel
-from unknot.core.state import State
+from unknot.core.state import State, take_work
 from unknot.core.vectors import bits, count_bits, filled, first_bit, load, lowest, minimum, store
+from unknot.weighted import tuning
+from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.layout import Layout, aligned, lay_out, other_functions, scale_of, scaled
-from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate
+from unknot.weighted.lowering import takes
+from unknot.weighted.problem import Best, Problem, cost_at, evaluate
 
 _PADDING = 2**30
-# The mean margin falls from this part of a large cost to that part of a small one.
-_HOT, _COLD = 0.5, 0.2
 
 
 class _Annealer(State):
@@ -35,7 +35,7 @@ class _Annealer(State):
     cost: int = 0  # relative to the start
     best_cost: int = 0
     margins: Array  # exponential draws, which cost more to make than a step does
-    heat: float = 0.0
+    temperature: float = 0.0
     variable: int = 0
     work: int = 0
 
@@ -81,7 +81,7 @@ def _step(state: _Annealer, variable: int) -> None:
     least = filled(costs, _PADDING, lanes)
     for k in range(0, width, lanes):
         least = minimum(least, load(costs, k, lanes))
-    margin = state.heat * state.margins[below(state.chance, len(state.margins))]
+    margin = state.temperature * state.margins[below(state.chance, len(state.margins))]
     limit, count = min(lowest(least) + int(margin) + 1, _PADDING), 0
     for k in range(0, width, lanes):
         count += count_bits(bits(load(costs, k, lanes) < limit))
@@ -126,7 +126,7 @@ def _sweep(state: _Annealer, steps: int, cooling: float, budget: int) -> int:
     while steps and state.work < budget:
         _step(state, state.variable)
         state.variable = state.variable + 1 if state.variable + 1 < len(state.values) else 0
-        state.heat *= cooling
+        state.temperature *= cooling
         steps -= 1
     return steps
 
@@ -142,7 +142,8 @@ def _cost_range(problem: Problem, ceiling: int) -> tuple[int, int, int]:
     return int(soft[len(soft) // 10]), int(soft[len(soft) * 4 // 5]), int(soft[-1])
 
 
-def anneal(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[None]:
+@takes(Kind.TABLE)
+def anneal(problem: Problem, best: Best, seed: int) -> Task[None]:
     """Cool again and again, each time more slowly. Costs are rounded here, and exact when offered."""
     count = len(problem.size)
     small, large, largest = _cost_range(problem, min(best.ceiling, FORBIDDEN))
@@ -169,15 +170,14 @@ def anneal(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[Non
         margins=np.zeros(1024),
     )
     _begin(state)
-    unit, sweeps, offered = factor / 2**shift, max(5, min(100, 1_000_000 // count)), 1
+    unit, sweeps, offered = factor / 2**shift, max(5, min(tuning.ANNEALING_SWEEPS, 1_000_000 // count)), 1
     while True:
-        steps, state.heat = sweeps * count, _HOT * large * unit
-        cooling = (_COLD * small / (_HOT * large)) ** (1 / steps)
+        steps, state.temperature = sweeps * count, tuning.ANNEALING_HOT * large * unit
+        cooling = (tuning.ANNEALING_COLD * small / (tuning.ANNEALING_HOT * large)) ** (1 / steps)
         while steps:
             steps = _sweep(state, steps, cooling, min(max(SLICE, 50 * len(problem.table)), 10 * SLICE))
             if state.best_cost < offered:
                 offered = state.best_cost
                 best.offer(evaluate(problem, state.best_values), state.best_values.copy())
-            work, state.work = state.work, 0
-            yield work + 10_000
+            yield take_work(state) + 10_000
         sweeps += sweeps // 2

@@ -8,7 +8,7 @@ from unknot.core.arrays import Array
 from unknot.core.jit import inline, kernel, signed
 from unknot.core.vectors import bits, filled, load, lowest, maximum, minimum, select, store
 from unknot.weighted.beliefs import Beliefs, messages_of, settle, width_of
-from unknot.weighted.messages import least_in_rows, list_live
+from unknot.weighted.mplp_edges import least_in_rows, list_live
 
 
 @inline

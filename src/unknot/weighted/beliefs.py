@@ -30,7 +30,10 @@ class Beliefs(State):
     tuples: Tuples
     most: Constant  # no message is larger; a table's cap is twice this, and a dead value four times
     most_drift: int  # a table whose messages have grown this large passes no more
-    # An owner is a variable, an edge or a table of tuples, numbered in that order.
+    narrow: Constant  # every domain fits one vector
+    edges: Array  # the first `edge_count` may still join two free variables
+    edge_count: int
+    # An owner is a variable or a function. Each kind numbers its own functions; see `owner_of_edge`.
     owned: Array  # [owner + 1] its range of `numbers`
     numbers: Array  # the variables' beliefs, then the messages
     # [owner] a variable's live values, or 0 once it is folded in; a table's live rows, or -1 once spent.
@@ -43,7 +46,7 @@ class Beliefs(State):
     moved: Array  # [variable] the last sweep in which its beliefs changed much
     sweep: int = 0
     notable: int = 0  # the change that counts as much
-    culprit: int = -1  # the edge or table on which the last node failed
+    culprit: int = -1  # the owner on which the last node failed
 
     epoch: int = 0  # changes whenever a point to return to is marked
     saved_in: Array  # [owner]
@@ -55,6 +58,17 @@ class Beliefs(State):
     live: Array  # scratch
     sums: Array  # scratch: int64
     work: int = 0
+
+
+@inline
+def owner_of_edge(state: Beliefs, edge: int) -> int:
+    """The variables come first among the owners, and then each kind of function in turn."""
+    return len(state.layout.size) + edge
+
+
+@inline
+def owner_of_table(state: Beliefs, table: int) -> int:
+    return owner_of_edge(state, len(state.edges)) + table
 
 
 @inline
@@ -92,7 +106,7 @@ def width_of(state: Beliefs, variable: int, narrow: bool) -> int:
 @inline
 def messages_of(state: Beliefs, arc: int, narrow: bool) -> tuple[int, int]:
     """Where an edge's messages to the arc's tail and to its head are."""
-    first = state.owned[len(state.layout.size) + (arc >> 1)]
+    first = state.owned[owner_of_edge(state, arc >> 1)]
     second = first + width_of(state, state.layout.tail[arc & ~1], narrow)
     return (second, first) if arc & 1 else (first, second)
 

@@ -7,19 +7,25 @@ import time
 from collections.abc import Callable
 
 from unknot.core.clock import Task
-from unknot.core.incumbent import Incumbent
+from unknot.weighted import tuning
 from unknot.weighted.explorer import ROOT, Explorer, Path
-from unknot.weighted.problem import Assignment, Problem
+from unknot.weighted.functions.kinds import Kind
+from unknot.weighted.lowering import takes
+from unknot.weighted.problem import Best, Problem
 
-_MANY = 500  # tables
+_MANY_TABLES = 500  # with fewer, a second round at the root seldom pays
 
 
-def _bound_root(explorer: Explorer, best: Incumbent[Assignment], problem: Problem) -> Task[None]:
+def _bound_root(explorer: Explorer, best: Best, problem: Problem) -> Task[None]:
     """Pass messages ever more patiently for as long as that narrows the gap. It alone solves many models."""
     yield from explorer.ascend()
-    patience, gap = 50, 2 * best.ceiling
+    patience, gap = tuning.ROOT_PATIENCE, 2 * best.ceiling
     while not best.closed and best.upper - best.lower < 0.9 * gap:
-        gap = best.upper - best.lower if patience > 50 or len(problem.table) > _MANY else 0
+        gap = (
+            best.upper - best.lower
+            if patience > tuning.ROOT_PATIENCE or len(problem.table) > _MANY_TABLES
+            else 0
+        )
         yield from explorer.bound_root(patience)
         if not best.closed:
             explorer.offer_likely_values()
@@ -29,7 +35,7 @@ def _bound_root(explorer: Explorer, best: Incumbent[Assignment], problem: Proble
 class Frontier:
     """The open nodes, which any number of explorers may share."""
 
-    def __init__(self, problem: Problem, best: Incumbent[Assignment]) -> None:
+    def __init__(self, problem: Problem, best: Best) -> None:
         self._problem, self._best = problem, best
         self._ticket = itertools.count(1)
         self._open: list[tuple[int, int, int, Path]] = [(0, 0, 0, ROOT)]
@@ -47,12 +53,6 @@ class Frontier:
             self._taken[node[2]] = node[0]
             return node
 
-    def search(self) -> Task[None]:
-        explorer = Explorer(self._problem, self._best)
-        yield 400_000 + 2 * len(self._problem.costs)
-        yield from _bound_root(explorer, self._best, self._problem)
-        yield from self.search_with(explorer.probe)
-
     def search_with(self, probe: Callable[[Path, int], Task[list[tuple[int, Path]]]]) -> Task[None]:
         problem, best = self._problem, self._best
         while not best.closed:
@@ -63,7 +63,9 @@ class Frontier:
             bound, _, ticket, path = node
             # Probes grow with the search, so that returning to a node stays a small part of the work.
             budget = (
-                1_000_000 + 30 * len(problem.costs) + min(self._spent // 20, 30_000_000 + self._spent // 500)
+                tuning.PROBE_WORK
+                + 30 * len(problem.costs)
+                + min(self._spent // 20, 30_000_000 + self._spent // 500)
             )
             left = [(bound, path)]  # a probe that fails gives its node back
             try:
@@ -74,3 +76,11 @@ class Frontier:
                     for own, child in left:
                         heapq.heappush(self._open, (max(own, bound), -len(child), next(self._ticket), child))
                     del self._taken[ticket]
+
+
+@takes(Kind.TABLE)
+def hybrid_best_first(problem: Problem, best: Best, frontier: Frontier) -> Task[None]:
+    explorer = Explorer(problem, best)
+    yield 400_000 + 2 * len(problem.costs)
+    yield from _bound_root(explorer, best, problem)
+    yield from frontier.search_with(explorer.probe)

@@ -2,10 +2,11 @@
 
 from unknot.core.arrays import Array
 from unknot.core.jit import helper, inline, kernel, signed
-from unknot.core.state import Constant, State
+from unknot.core.state import State
 from unknot.core.vectors import bits, load
 from unknot.weighted.beliefs import Beliefs, best_value, save, settle, undo_to
-from unknot.weighted.messages import fold, update_edge, update_table
+from unknot.weighted.mplp_edges import fold_singles, sweep_edges, weigh_edges
+from unknot.weighted.mplp_tuples import sweep_tables, weigh_tables
 from unknot.weighted.problem import Problem, total_cost
 
 EXHAUSTED, PAUSED, NO_ROOM, BOUNDED = range(4)
@@ -13,27 +14,23 @@ EXHAUSTED, PAUSED, NO_ROOM, BOUNDED = range(4)
 VARIABLE, LOW, HIGH, KEEPS = range(4)
 # On the stack it also has what is needed to take the other branch.
 TRAIL, BOUND, EDGES = range(4, 7)
-_SPLIT_ABOVE = 10
-# A node sweeps again if, at the pace of its last sweep, this many more would close it.
-PATIENCE = 4.0
 
 
 class Tree(State):
     problem: Problem
     state: Beliefs
-    narrow: Constant
-    edges: Array  # the first `edge_count` may still join two free variables
-    edge_count: int
     stack: Array  # [depth, column]
     depth: int = 0
     sweeps: int = 0  # made at this node
-    patience: float = 0.0
+    patience: float = 0.0  # a node sweeps again if, at its last pace, this many more sweeps would close it
+    usual_patience: float
     failed: int = 0
     last_conflict: int = -1
-    weight: Array  # float[edge or table] its strength, about 1, raised by conflicts
-    pull: Array  # float[variable] scratch
+    weight: Array  # float[owner] its strength, about 1, raised by conflicts
+    degree: Array  # float[variable] scratch: the weight of its functions
     upper: int
     best: Array
+    split_above: int
     splits: int  # neighbouring values cost much the same, so large domains are halved
     learns: int = 0  # conflicts steer the choice of variable
 
@@ -57,48 +54,17 @@ def _decide(state: Beliefs, variable: int, low: int, high: int, keeps: int) -> b
 
 
 @helper
-def _fold_singles(tree: Tree) -> bool:
-    state = tree.state
-    while state.single_count:
-        state.single_count -= 1
-        if not fold(state, state.singles[state.single_count], tree.narrow != 0):
-            return False
-    return True
-
-
-@helper
 def _sweep(tree: Tree) -> bool:
     """Update every table next to a variable that moved in the last sweep or this one, then prune."""
-    state, layout, tuples = tree.state, tree.state.layout, tree.state.tuples
-    if state.bound >= state.cutoff or not _fold_singles(tree):
+    state, layout = tree.state, tree.state.layout
+    if state.bound >= state.cutoff or not fold_singles(state):
         return False
-    recent, at = state.sweep, 0
+    recent = state.sweep
     state.sweep += 1
     state.notable = max(2, int((state.cutoff - state.bound) / (100 * tree.patience)))
-    state.work += 2 * tree.edge_count + 3 * len(layout.size) + 3 * len(tuples.scope) + 30
-    while at < tree.edge_count:
-        edge = tree.edges[at]
-        x, y = layout.tail[2 * edge], layout.tail[2 * edge + 1]
-        if state.count[x] == 0 or state.count[y] == 0:
-            tree.edge_count -= 1
-            tree.edges[at], tree.edges[tree.edge_count] = tree.edges[tree.edge_count], edge
-            continue
-        at += 1
-        if max(state.moved[x], state.moved[y]) >= recent:
-            if not update_edge(state, signed(edge), tree.narrow != 0):
-                state.culprit = edge
-                return False
-            if state.single_count and not _fold_singles(tree):
-                return False
-    for step in range(len(tuples.default)):
-        table = step if state.sweep & 1 else len(tuples.default) - 1 - step
-        if state.count[len(layout.size) + len(tree.edges) + table] >= 0:
-            latest = 0
-            for k in range(tuples.scope_start[table], tuples.scope_start[table + 1]):
-                latest = max(latest, state.moved[tuples.scope[k]])
-            if latest >= recent and not update_table(state, table):
-                state.culprit = len(tree.edges) + table
-                return False
+    state.work += 3 * len(layout.size) + 30
+    if not (sweep_edges(state, recent) and sweep_tables(state, recent)):
+        return False
     for variable in range(len(layout.size)):
         if state.count[variable] > 1:
             doomed = 0
@@ -113,30 +79,19 @@ def _sweep(tree: Tree) -> bool:
 
 @helper
 def _choose_variable(tree: Tree) -> int:
-    """The free variable with most weight on its tables for each value that it has left, or -1."""
-    state, layout, tuples, pull = tree.state, tree.state.layout, tree.state.tuples, tree.pull
+    """dom/wdeg: the free variable with most weight on its functions for each value left, or -1."""
+    state, degree = tree.state, tree.degree
     if tree.last_conflict >= 0 and state.count[tree.last_conflict] > 1:
         return tree.last_conflict
-    for variable in range(len(pull)):
-        pull[variable] = 1e-9
-    for at in range(tree.edge_count):
-        edge = tree.edges[at]
-        x, y = layout.tail[2 * edge], layout.tail[2 * edge + 1]
-        weight = tree.weight[edge] if state.count[x] > 1 and state.count[y] > 1 else 0.0
-        pull[x] += weight
-        pull[y] += weight
-    for table in range(len(tuples.default)):
-        if state.count[len(pull) + len(tree.edges) + table] >= 0:
-            weight = 9 * tree.weight[len(tree.edges) + table]  # as an edge's, once two variables are left
-            for k in range(tuples.scope_start[table], tuples.scope_start[table + 1]):
-                weight *= 1 / 3 if state.count[tuples.scope[k]] > 1 else 1.0
-            for k in range(tuples.scope_start[table], tuples.scope_start[table + 1]):
-                pull[tuples.scope[k]] += weight
-    best, most = -1, 0.0
-    for variable in range(len(pull)):
-        if state.count[variable] > 1 and pull[variable] > most * state.count[variable]:
-            best, most = variable, pull[variable] / state.count[variable]
-    state.work += 2 * tree.edge_count + 10 * len(pull)
+    for variable in range(len(degree)):
+        degree[variable] = 1e-9
+    weigh_edges(state, tree.weight, degree)
+    weigh_tables(state, tree.weight, degree)
+    best, best_ratio = -1, 0.0
+    for variable in range(len(degree)):
+        if state.count[variable] > 1 and degree[variable] > best_ratio * state.count[variable]:
+            best, best_ratio = variable, degree[variable] / state.count[variable]
+    state.work += 10 * len(degree)
     return best
 
 
@@ -146,14 +101,14 @@ def _branch(tree: Tree, variable: int) -> None:
     state = tree.state
     low = best_value(state, variable)
     high = low + 1
-    if tree.splits and state.count[variable] > _SPLIT_ABOVE:
+    if tree.splits and state.count[variable] > tree.split_above:
         middle, seen = 0, 0
         while 2 * seen < state.count[variable]:
             seen, middle = seen + (state.numbers[state.owned[variable] + middle] < 4 * state.most), middle + 1
         low, high = (0, middle) if low < middle else (middle, state.layout.size[variable])
     row = tree.stack[tree.depth]
     row[VARIABLE], row[LOW], row[HIGH], row[KEEPS] = variable, low, high, 1
-    row[TRAIL], row[BOUND], row[EDGES] = state.trail_size, state.bound, tree.edge_count
+    row[TRAIL], row[BOUND], row[EDGES] = state.trail_size, state.bound, state.edge_count
     tree.depth += 1
     state.epoch += 1
     tree.failed = not _decide(state, variable, low, high, signed(1))
@@ -176,7 +131,7 @@ def _backtrack(tree: Tree) -> bool:
         return False
     row = tree.stack[tree.depth - 1]
     undo_to(state, row[TRAIL])
-    state.bound, tree.edge_count, row[KEEPS] = row[BOUND], row[EDGES], 0
+    state.bound, state.edge_count, row[KEEPS] = row[BOUND], row[EDGES], 0
     state.sweep += 1
     tree.failed = not _decide(state, row[VARIABLE], row[LOW], row[HIGH], signed(0))
     return True
@@ -196,7 +151,7 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
             return NO_ROOM
         before = state.bound
         if tree.failed or not _sweep(tree):
-            tree.sweeps, tree.patience = 0, PATIENCE
+            tree.sweeps, tree.patience = 0, tree.usual_patience
             if not _backtrack(tree):
                 return EXHAUSTED
             continue
@@ -209,7 +164,7 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
             continue
         if not branches:
             return BOUNDED
-        tree.sweeps, tree.patience = 0, PATIENCE
+        tree.sweeps, tree.patience = 0, tree.usual_patience
         state.sweep += 1
         variable = _choose_variable(tree)
         if variable >= 0:
@@ -229,7 +184,7 @@ def go_to(tree: Tree, root_bound: int, path: Array) -> None:
     state = tree.state
     undo_to(state, signed(0))
     state.bound, state.sweep, state.culprit = root_bound, state.sweep + 1, -1
-    tree.depth, tree.edge_count, tree.failed, tree.sweeps = 0, len(tree.edges), False, 0
+    tree.depth, state.edge_count, tree.failed, tree.sweeps = 0, len(state.edges), False, 0
     for step in range(len(path)):
         if not (
             tree.failed
@@ -239,7 +194,7 @@ def go_to(tree: Tree, root_bound: int, path: Array) -> None:
 
 
 @kernel
-def plant(tree: Tree, upper: int) -> None:
+def start_at_root(tree: Tree, upper: int) -> None:
     """Start at the root, with the unary costs as beliefs."""
     set_upper(tree, upper)
     for variable in range(len(tree.best)):

@@ -13,9 +13,10 @@ from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.core.costs import FORBIDDEN
 from unknot.core.jit import helper, inline, kernel
-from unknot.core.state import State
-from unknot.weighted.problem import Assignment, Problem, cost_at, plus, signed_plus
-from unknot.weighted.tables import Tables
+from unknot.core.saturating import plus, signed_plus
+from unknot.core.state import State, take_work
+from unknot.weighted.functions.columns import Tables
+from unknot.weighted.problem import Assignment, Problem, cost_at
 
 _BLOCK = 512  # cells whose offsets are worked out once and reused
 
@@ -355,7 +356,6 @@ class BucketPlan:
             sums=zeros(block),
         )
         while not _run_joins(joiner, SLICE):
-            yield joiner.work
-            joiner.work = 0
+            yield take_work(joiner)
         yield joiner.work + 200_000
         return Buckets(problem, plan.order, plan.bucket[: plan.count], plan.maker[: plan.count], self.exact)

@@ -1,4 +1,4 @@
-"""Steering AND/OR search: better orders, larger mini-buckets and longer searches, in turn."""
+"""Steering AND/OR search: rounds of a better order, larger mini-buckets and a longer search."""
 
 import numpy as np
 
@@ -6,97 +6,44 @@ from unknot.core.arrays import Array, zeros
 from unknot.core.clock import SLICE, Task, within
 from unknot.core.costs import FORBIDDEN
 from unknot.core.elimination import Elimination, eliminate
-from unknot.core.incumbent import Incumbent
 from unknot.core.jit import kernel
+from unknot.core.saturating import signed_plus
+from unknot.core.state import take_work
+from unknot.weighted import tuning
 from unknot.weighted.and_or import WIDEST, Search, advance, context_bits, new_search
 from unknot.weighted.buckets import BucketPlan
-from unknot.weighted.dense_form import on_dense_tables
-from unknot.weighted.problem import Assignment, Problem, cost_at, evaluate, signed_plus
+from unknot.weighted.functions.kinds import Kind
+from unknot.weighted.lowering import takes
+from unknot.weighted.problem import Assignment, Best, Problem, cost_at, evaluate
 
 MOST_CELLS = 60_000_000
 MOST_VARIABLES = 20_000
 _CACHE_BITS = 23
 
 
-class Decomposer:
-    """Rounds of a better order, larger buckets and a longer search, each with the cache of the last."""
+class Decomposition:
+    """The narrowest elimination order so far, by which the portfolio judges this engine."""
 
-    def __init__(self, problem: Problem, best: Incumbent[Assignment], seed: int) -> None:
-        self._whole, self._best, self._seed = problem, best, seed
-        self._problem = problem  # on dense tables alone, once it runs
+    def __init__(self, seed: int) -> None:
+        self.elimination: Elimination | None = None
         self.bits = 0.0  # log2 of the cells that exact elimination would fill, once known
-        self._whole_bits = float(np.log2(problem.size).sum())
-        self._order: Elimination | None = None
+        self.is_narrow = False  # both in itself and against the whole search space
+        self._seed = seed
 
-    @property
-    def is_promising(self) -> bool:
-        """Whether the tree is narrow, both in itself and against the whole search space."""
-        return self._order is not None and self.bits < min(48, self._whole_bits / 4)
-
-    def _reorder(self) -> Task[None]:
-        problem = self._problem
+    def try_another(self, problem: Problem) -> Task[None]:
         self._seed += 1
-        found = yield from eliminate(
-            len(problem.size), *problem.edges(), 2_000_000, by_fill=True, seed=self._seed
-        )
+        edges = problem.edges()
+        found = yield from eliminate(len(problem.size), *edges, 2_000_000, by_fill=True, seed=self._seed)
         if found is None:
             return
         bits = float(np.logaddexp2.reduce(context_bits(problem, found) + np.log2(problem.size[found.order])))
-        if self._order is None or bits < self.bits - 0.5:
-            self._order, self.bits = found, bits
+        if self.elimination is None or bits < self.bits - 0.5:
+            self.elimination, self.bits = found, bits
+            self.is_narrow = bits < min(tuning.NARROW_BITS, float(np.log2(problem.size).sum()) / 4)
 
-    def _reorder_often(self) -> Task[None]:
+    def keep_trying(self, problem: Problem) -> Task[None]:
         while True:
-            yield from self._reorder()
-
-    def _offer(self, values: Assignment) -> None:
-        own = values[: len(self._whole.size)].copy()
-        self._best.offer(evaluate(self._whole, own), own)
-
-    def _search(self, search: Search) -> Task[None]:
-        """Where tables were left out, its optimum is only a bound."""
-        bound = self._best.upper
-        while not advance(search, bound - self._problem.constant, SLICE):
-            work, search.work = search.work, 0
-            yield work
-        if search.top < 0:
-            self._offer(search.values)
-            bound = evaluate(self._problem, search.values[:-1])
-        self._best.prove(bound)
-
-    def run(self) -> Task[None]:
-        if len(self._whole.size) > MOST_VARIABLES:
-            return
-        self._problem = yield from on_dense_tables(self._whole, MOST_VARIABLES)
-        problem, best = self._problem, self._best
-        yield from self._reorder()
-        effort, limit, cache, cached_for = 3_000_000, 16, zeros((0, 3)), None
-        while self._order is not None and self.bits < WIDEST:
-            if 2**self.bits > effort:
-                yield from within(self._reorder_often(), effort // 4 - 500_000)
-            plan = BucketPlan(problem, self._order.order, limit)
-            while not plan.exact:
-                larger = BucketPlan(problem, self._order.order, 4 * limit)
-                yield 300_000 + 300 * len(problem.table)
-                if larger.work > effort or larger.cells > MOST_CELLS:
-                    break
-                plan, limit = larger, 4 * limit
-            buckets = yield from plan.run()
-            values = buckets.complete(zeros(len(problem.size)))
-            self._offer(values)
-            best.prove(
-                min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN)
-            )
-            if best.closed:
-                return
-            slots = 1 << min(_CACHE_BITS, (effort // 100).bit_length())
-            if cached_for is not self._order or len(cache) < slots:
-                cache, cached_for = zeros((slots, 3)), self._order
-            is_last = plan.cells * 4 > MOST_CELLS
-            search = new_search(buckets, self._order, zeros((1 << _CACHE_BITS, 3)) if is_last else cache)
-            if (yield from within(self._search(search), 2**62 if is_last else effort)):
-                return
-            effort *= 4
+            yield from self.try_another(problem)
 
 
 @kernel
@@ -105,3 +52,42 @@ def _sum_of(problem: Problem, functions: Array, values: Assignment) -> int:
     for function in functions:
         total = signed_plus(total, cost_at(problem, function, values))
     return total
+
+
+def _search(search: Search, problem: Problem, best: Best) -> Task[None]:
+    limit = best.upper - problem.constant
+    while not advance(search, limit, SLICE):
+        yield take_work(search)
+    if search.top < 0:
+        best.offer(evaluate(problem, search.values[:-1]), search.values[:-1])
+    best.prove(best.upper)
+
+
+@takes(Kind.DENSE_TABLE)
+def and_or_search(problem: Problem, best: Best, tree: Decomposition) -> Task[None]:
+    """Each round has the cache of the last, if the order is the same. It ends where the tree is too wide."""
+    yield from tree.try_another(problem)
+    effort, limit, cache, cached_for = tuning.AND_OR_FIRST_WORK, 16, zeros((0, 3)), None
+    while tree.elimination is not None and tree.bits < WIDEST and not best.closed:
+        if 2**tree.bits > effort:
+            yield from within(tree.keep_trying(problem), effort // 4 - 500_000)
+        plan = BucketPlan(problem, tree.elimination.order, limit)
+        while not plan.exact:
+            larger = BucketPlan(problem, tree.elimination.order, 4 * limit)
+            yield 300_000 + 300 * len(problem.table)
+            if larger.work > effort or larger.cells > MOST_CELLS:
+                break
+            plan, limit = larger, 4 * limit
+        buckets = yield from plan.run()
+        values = buckets.complete(zeros(len(problem.size)))
+        best.offer(evaluate(problem, values), values)
+        best.prove(min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN))
+        if best.closed:
+            return
+        is_last = plan.cells * 4 > MOST_CELLS
+        slots = 1 << (_CACHE_BITS if is_last else min(_CACHE_BITS, (effort // 100).bit_length()))
+        if cached_for is not tree.elimination or len(cache) < slots:
+            cache, cached_for = zeros((slots, 3)), tree.elimination
+        search = new_search(buckets, tree.elimination, cache)
+        yield from within(_search(search, problem, best), 2**62 if is_last else effort)
+        effort *= 4

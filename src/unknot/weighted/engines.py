@@ -1,4 +1,4 @@
-"""The methods of `solve`: each makes the task that works on a preprocessed problem."""
+"""The methods of `solve`: which engines each runs on a presolved problem, and with what shares."""
 
 import contextlib
 from collections.abc import Callable
@@ -11,23 +11,17 @@ import numpy as np
 from unknot.bandit.portfolio import Engine, portfolio
 from unknot.bandit.threads import side_by_side
 from unknot.core.clock import Task, within
-from unknot.core.incumbent import Incumbent
-from unknot.ihs.counting import count_cores
-from unknot.ihs.loop import Strategy, implicit_hitting_sets
+from unknot.ihs.loop import Strategy
+from unknot.weighted import tuning
 from unknot.weighted.annealing import anneal
-from unknot.weighted.best_first import Frontier
-from unknot.weighted.decomposer import Decomposer
+from unknot.weighted.best_first import Frontier, hybrid_best_first
+from unknot.weighted.decomposer import MOST_VARIABLES, Decomposition, and_or_search
 from unknot.weighted.explorer import TooDeepError
-from unknot.weighted.merging import functions_of, merge, project
-from unknot.weighted.neighbourhoods import search_neighbourhoods
-from unknot.weighted.problem import Assignment, Problem
-from unknot.weighted.remote import probe_afar
-from unknot.weighted.sat_oracle import MOST_CLAUSES, Encoding, SatFlags, SatOracle
-
-Best = Incumbent[Assignment]
-_MERGED_CELLS = 500
-_LONG = 500_000_000
-_WARM_UP = 300_000  # annealing before any other engine
+from unknot.weighted.neighbourhoods import lns
+from unknot.weighted.problem import Best, Problem
+from unknot.weighted.remote import probe_remotely
+from unknot.weighted.sat_engines import core_guided, hitting_sets
+from unknot.weighted.sat_oracle import MOST_CLAUSES
 
 
 @dataclass(frozen=True)
@@ -35,9 +29,8 @@ class Options:
     seed: int = 0
     threads: int = 1
     ihs: Strategy = field(default_factory=Strategy)
-    additions: tuple[str, ...] = ("local search", "soft arc consistency", "merging")  # to hitting sets
     executor: Executor | None = None  # if given, each thread keeps one of its workers searching
-    as_published: bool = False  # no preprocessing, and no help from other engines
+    as_published: bool = False  # no presolve, and no help from other engines
 
 
 Method = Callable[[Problem, Best, Options], Task[None]]
@@ -49,54 +42,42 @@ def _while_able(task: Task[None]) -> Task[None]:
         yield from task
 
 
-def _afar(frontier: Frontier, problem: Problem, best: Best, options: Options) -> list[Task[None]]:
+def _remote_searches(frontier: Frontier, problem: Problem, best: Best, options: Options) -> list[Task[None]]:
     if options.executor is None:
         return []
-    probe = partial(probe_afar, options.executor, problem, best)
+    probe = partial(probe_remotely, options.executor, problem, best)
     return [_while_able(frontier.search_with(probe)) for _ in range(options.threads)]
 
 
-def _search(problem: Problem, best: Best, options: Options) -> Task[None]:
-    frontier = Frontier(problem, best)
-    here = [_while_able(frontier.search()) for _ in range(1 if options.executor else options.threads)]
-    yield from side_by_side(here + _afar(frontier, problem, best, options), best)
+def _branch_and_bound(problem: Problem, best: Best, options: Options) -> Task[None]:
+    frontier, count = Frontier(problem, best), 1 if options.executor else options.threads
+    here = [_while_able(hybrid_best_first(problem, best, frontier)) for _ in range(count)]
+    yield from side_by_side(here + _remote_searches(frontier, problem, best, options), best)
 
 
 def _anneal(problem: Problem, best: Best, options: Options) -> Task[None]:
     return side_by_side([anneal(problem, best, options.seed + k) for k in range(options.threads)], best)
 
 
-def _decompose(problem: Problem, best: Best, options: Options) -> Task[None]:
-    yield from Decomposer(problem, best, options.seed).run()
-    yield from _search(problem, best, options)  # where no useful tree was found
-
-
-def _hit(problem: Problem, best: Best, options: Options, additions: tuple[str, ...]) -> Task[None]:
-    functions = yield from functions_of(problem)
-    if "soft arc consistency" in additions:
-        functions = yield from project(problem, functions)
-    if "merging" in additions:
-        functions = yield from merge(problem, functions, _MERGED_CELLS)
-    encoding = Encoding(problem, best)
-    yield from encoding.build(functions)
-    yield from implicit_hitting_sets(SatOracle(encoding), best, options.ihs, options.seed)
+def _and_or(problem: Problem, best: Best, options: Options) -> Task[None]:
+    if len(problem.size) <= MOST_VARIABLES:
+        yield from and_or_search(problem, best, Decomposition(options.seed))
+    if not best.closed:  # no useful tree was found
+        yield from _branch_and_bound(problem, best, options)
 
 
 def _ihs(problem: Problem, best: Best, options: Options) -> Task[None]:
-    additions = () if options.as_published else options.additions
-    engines = [Engine(_hit(problem, best, options, additions), lambda: 1.0)]
-    if "local search" in additions:
-        local = anneal(problem, best, options.seed)
-        yield from within(local, 3 * _WARM_UP)
-        engines.append(Engine(local, lambda: 0.15, spent=3 * _WARM_UP))
+    hitting = hitting_sets(problem, best, options.ihs, options.seed, reformulate=not options.as_published)
+    engines = [Engine(hitting, lambda: 1.0)]
+    if not options.as_published:
+        annealing = anneal(problem, best, options.seed)
+        yield from within(annealing, 3 * tuning.WARM_UP)
+        engines.append(Engine(annealing, lambda: tuning.IHS_ANNEALING_SHARE, spent=3 * tuning.WARM_UP))
     yield from portfolio(engines, best)
 
 
-def _cores(problem: Problem, best: Best, options: Options) -> Task[None]:
-    encoding = Encoding(problem, best)
-    yield from encoding.build((yield from functions_of(problem)))
-    flags = SatFlags(encoding)
-    yield from count_cores(flags, flags.weights, best, encoding.floor)
+def _oll(problem: Problem, best: Best, options: Options) -> Task[None]:
+    return core_guided(problem, best)
 
 
 def _is_clause_like(problem: Problem) -> bool:
@@ -105,48 +86,49 @@ def _is_clause_like(problem: Problem) -> bool:
     return bool(problem.size.max() <= 2 and cells <= MOST_CLAUSES)
 
 
-def _auto(problem: Problem, best: Best, options: Options) -> Task[None]:
-    local, frontier = anneal(problem, best, options.seed), Frontier(problem, best)
-    decomposer = Decomposer(problem, best, options.seed)
-    yield from within(local, _WARM_UP)
+def _and_or_share(problem: Problem, tree: Decomposition) -> float:
+    if tree.elimination is not None:
+        return 1.0 if tree.is_narrow else tuning.AND_OR_WIDE_SHARE
+    # Finding a tree is quick in a sparse graph, and with many variables search is seldom quicker.
+    is_quick = 64 <= len(problem.size) <= 2000 and len(problem.table) <= 10 * len(problem.size)
+    return tuning.AND_OR_FIRST_SHARE if is_quick else tuning.AND_OR_USUAL_SHARE
 
-    def heuristic_share(search: Engine) -> float:
+
+def _auto(problem: Problem, best: Best, options: Options) -> Task[None]:
+    warm, frontier = anneal(problem, best, options.seed), Frontier(problem, best)
+    tree = Decomposition(options.seed)
+    yield from within(warm, tuning.WARM_UP)
+
+    def search_share() -> float:
+        return tuning.NARROW_SEARCH_SHARE if tree.is_narrow else 1.0
+
+    def local_share(search: Engine) -> float:
         # Where long search leaves the bound far below the cost, better solutions are the likelier gain.
         is_far = 2 * (best.upper - best.lower) > best.upper - problem.constant
-        return 1.0 if is_far and search.spent > _LONG else 0.06
+        return 1.0 if is_far and search.spent > tuning.LONG_SEARCH else tuning.LOCAL_SHARE
 
-    def decomposer_share() -> float:
-        if decomposer.bits:
-            return 1.0 if decomposer.is_promising else 0.03
-        # Finding a tree is quick in a sparse graph, and with many variables search is seldom quicker.
-        return (
-            50.0 if 64 <= len(problem.size) <= 2000 and len(problem.table) <= 10 * len(problem.size) else 0.5
-        )
-
-    def improvers(seed: int) -> list[Engine]:
-        search = Engine(
-            _while_able(frontier.search()), lambda: 0.05 if decomposer.is_promising else 1.0, 100_000
-        )
-        annealing = local if seed == options.seed else anneal(problem, best, seed)
-        neighbourhoods = _while_able(search_neighbourhoods(problem, best, seed))
+    def one_thread(seed: int) -> list[Engine]:
+        search = Engine(_while_able(hybrid_best_first(problem, best, frontier)), search_share, spent=100_000)
+        annealing = warm if seed == options.seed else anneal(problem, best, seed)
         return [
             search,
-            Engine(annealing, lambda: heuristic_share(search) / 2, spent=_WARM_UP),
-            Engine(neighbourhoods, lambda: heuristic_share(search), spent=2_000_000),
+            Engine(annealing, lambda: local_share(search) / 2, spent=tuning.WARM_UP),
+            Engine(_while_able(lns(problem, best, seed)), lambda: local_share(search), spent=2_000_000),
         ]
 
-    teams = [improvers(options.seed + k) for k in range(1 if options.executor else options.threads)]
-    teams[0].append(Engine(decomposer.run(), decomposer_share, spent=200_000))
+    teams = [one_thread(options.seed + k) for k in range(1 if options.executor else options.threads)]
+    if len(problem.size) <= MOST_VARIABLES:
+        share = partial(_and_or_share, problem, tree)
+        teams[0].append(Engine(and_or_search(problem, best, tree), share, spent=200_000))
     if _is_clause_like(problem):
-        teams[0].append(Engine(_cores(problem, best, options), lambda: 0.3, spent=5_000_000))
-    yield from side_by_side(
-        [portfolio(team, best) for team in teams] + _afar(frontier, problem, best, options), best
-    )
+        teams[0].append(Engine(core_guided(problem, best), lambda: tuning.OLL_SHARE, spent=5_000_000))
+    remote = _remote_searches(frontier, problem, best, options)
+    yield from side_by_side([portfolio(team, best) for team in teams] + remote, best)
 
 
 def _from_a_good_start(method: Method) -> Method:
     def run(problem: Problem, best: Best, options: Options) -> Task[None]:
-        yield from within(anneal(problem, best, options.seed), _WARM_UP)
+        yield from within(anneal(problem, best, options.seed), tuning.WARM_UP)
         yield from method(problem, best, options)
 
     return run
@@ -154,9 +136,9 @@ def _from_a_good_start(method: Method) -> Method:
 
 METHODS: dict[str, Method] = {
     "auto": _auto,
-    "search": _from_a_good_start(_search),
+    "search": _from_a_good_start(_branch_and_bound),
     "anneal": _anneal,
     "ihs": _ihs,
-    "cores": _from_a_good_start(_cores),
-    "decompose": _from_a_good_start(_decompose),
+    "cores": _from_a_good_start(_oll),
+    "decompose": _from_a_good_start(_and_or),
 }

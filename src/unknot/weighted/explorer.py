@@ -4,9 +4,8 @@ import numpy as np
 
 from unknot.core.arrays import Array, offsets, owners, spans, zeros
 from unknot.core.clock import SLICE, Task
-from unknot.core.costs import FORBIDDEN
-from unknot.core.incumbent import Incumbent
-from unknot.core.jit import kernel
+from unknot.core.state import take_work
+from unknot.weighted import tuning
 from unknot.weighted.ascent import ascend
 from unknot.weighted.beliefs import Beliefs, Tuples
 from unknot.weighted.branching import (
@@ -14,17 +13,16 @@ from unknot.weighted.branching import (
     EXHAUSTED,
     KEEPS,
     NO_ROOM,
-    PATIENCE,
     PAUSED,
     Tree,
     descend,
     go_to,
-    plant,
+    start_at_root,
 )
-from unknot.weighted.layout import Layout, Scale, aligned, lay_out, other_functions, scale_of, scaled
-from unknot.weighted.problem import Assignment, Problem, evaluate
+from unknot.weighted.layout import Layout, aligned, lay_out, other_functions, scale_of
+from unknot.weighted.mplp_tuples import list_tuples
+from unknot.weighted.problem import Assignment, Best, Problem, evaluate
 from unknot.weighted.rounding import read_off
-from unknot.weighted.tables import DENSE
 
 # int64[step, (variable, low, high, keeps)]: the decisions that lead from the root to a node.
 Path = Array
@@ -34,34 +32,6 @@ _MOST_TRAIL_BYTES = 500_000_000
 
 class TooDeepError(Exception):
     """The trail has outgrown its memory."""
-
-
-@kernel
-def _list_tuples(problem: Problem, functions: Array, scale: Scale, base: Array, tuples: Tuples) -> None:
-    """Of a dense table, list only the allowed tuples."""
-    rows = filled = 0
-    for table in range(len(functions)):
-        source, first = problem.table[functions[table]], tuples.scope_start[table]
-        arity, is_dense = tuples.scope_start[table + 1] - first, problem.default[source] == DENSE
-        tuples.default[table] = scale.cap if is_dense else scaled(scale, problem.default[source])
-        tuples.values_at[table] = filled
-        for cell in range(problem.cost_start[source + 1] - problem.cost_start[source]):
-            cost = problem.costs[problem.cost_start[source] + cell]
-            if is_dense and cost == FORBIDDEN:
-                continue
-            tuples.cost[rows], tuples.order[rows], rest = (
-                scaled(scale, cost),
-                rows - tuples.first[table],
-                cell,
-            )
-            for k in range(arity - 1, -1, -1):
-                if is_dense:
-                    rest, value = divmod(rest, problem.size[tuples.scope[first + k]])
-                else:
-                    value = problem.tuples[problem.tuple_start[source] + cell * arity + k]
-                tuples.values[filled + k] = tuples.message_at[first + k] - base[table] + value
-            rows, filled = rows + 1, filled + arity
-        tuples.first[table + 1] = rows
 
 
 def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
@@ -85,7 +55,7 @@ def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
         default=zeros(len(others)),
     )
     if len(others):
-        _list_tuples(problem, others, layout.scale, base, tuples)
+        list_tuples(problem, others, layout.scale, base, tuples)
     numbers = aligned(owned[-1], kind)
     numbers[: len(layout.unary)] = layout.unary
     return Beliefs(
@@ -93,6 +63,9 @@ def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
         tuples=tuples,
         most=most,
         most_drift=4 * room,
+        narrow=int(problem.size.max() <= lanes),
+        edges=np.arange(len(layout.function), dtype=np.uint32),
+        edge_count=len(layout.function),
         owned=owned,
         numbers=numbers,
         count=np.concatenate((problem.size + 1, zeros(len(layout.function)), np.diff(tuples.first))),
@@ -112,7 +85,9 @@ def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
 def _is_smooth(problem: Problem, layout: Layout) -> bool:
     """Whether, in a sample of tables, neighbouring rows differ much less than distant ones do."""
     near = far = 0.0
-    for edge in range(0, len(layout.function) * (problem.size.max() > 10), len(layout.function) // 6 + 1):
+    for edge in range(
+        0, len(layout.function) * (problem.size.max() > tuning.SPLIT_ABOVE), len(layout.function) // 6 + 1
+    ):
         first = problem.cost_start[problem.table[layout.function[edge]]]
         height, width = problem.size[layout.tail[2 * edge : 2 * edge + 2]]
         if height < 3:
@@ -126,7 +101,7 @@ def _is_smooth(problem: Problem, layout: Layout) -> bool:
 class Explorer:
     """Bounds are 32-bit where costs allow and 64-bit otherwise. Solutions are always costed exactly."""
 
-    def __init__(self, problem: Problem, best: Incumbent[Assignment]) -> None:
+    def __init__(self, problem: Problem, best: Best) -> None:
         self._problem, self._best = problem, best
         span = max(1, best.upper - problem.constant)
         kind, most = (np.int32, 2**27) if span <= 2**24 else (np.int64, 2**56)
@@ -144,13 +119,14 @@ class Explorer:
         self._tree = Tree(
             problem=problem,
             state=state,
-            narrow=int(problem.size.max() <= layout.lanes),
             splits=_is_smooth(problem, layout),
-            edges=np.arange(len(layout.function), dtype=np.uint32),
-            edge_count=len(layout.function),
+            split_above=tuning.SPLIT_ABOVE,
+            usual_patience=tuning.NODE_PATIENCE,
             stack=np.empty((len(problem.unary) + 1, 7), np.int64),
-            weight=np.concatenate((strength, np.ones(len(state.tuples.default)))),
-            pull=np.zeros(len(problem.size)),
+            weight=np.concatenate(
+                (np.zeros(len(problem.size)), strength, np.ones(len(state.tuples.default)))
+            ),
+            degree=np.zeros(len(problem.size)),
             upper=best.upper,
             best=zeros(len(problem.size)),
         )
@@ -170,7 +146,7 @@ class Explorer:
                 best.offer(tree.upper, tree.best.copy())
             if not branches and status != EXHAUSTED:
                 best.prove(self._cost_of(state.bound))
-            work, state.work = state.work + 5000, 0
+            work = take_work(state) + 5000
             yield work
             budget -= work
             if status == NO_ROOM and state.copies.nbytes + state.trail.nbytes < _MOST_TRAIL_BYTES // 2:
@@ -189,7 +165,7 @@ class Explorer:
     def bound_root(self, patience: float) -> Task[None]:
         """Before any probe: pass messages until the gap would take `patience` more sweeps to close."""
         tree, state = self._tree, self._state
-        plant(tree, self._best.upper)
+        start_at_root(tree, self._best.upper)
         state.moved[:] = state.sweep
         tree.patience = patience
         if (yield from self._run(np.inf, branches=False)) == EXHAUSTED:
@@ -206,13 +182,12 @@ class Explorer:
             return
         kind, width = state.numbers.dtype.type, np.diff(layout.start)
         spare, reach = aligned((degree * width)[variables].max(), kind), aligned(width.max(), kind)
-        plant(self._tree, self._best.upper)
+        start_at_root(self._tree, self._best.upper)
         before = -1
         while not self._tree.failed and state.bound - before > state.bound // 1000:
             before = state.bound
             self._tree.failed = not ascend(state, variables, spare, reach)
-            work, state.work = state.work, 0
-            yield work
+            yield take_work(state)
         if not self._tree.failed:
             self.offer_likely_values()
 
@@ -233,12 +208,11 @@ class Explorer:
         """Search below a node for about `budget` work. Return the nodes left open, with their bounds."""
         tree = self._tree
         go_to(tree, self._root, path)
-        tree.patience = 4 * PATIENCE
-        if (yield from self._run(budget, branches=True)) == EXHAUSTED:
+        tree.patience = 4 * tuning.NODE_PATIENCE
+        while (status := (yield from self._run(budget, branches=True))) != EXHAUSTED and tree.depth == 0:
+            pass  # every probe must make progress
+        if status == EXHAUSTED:
             return []
-        while tree.depth == 0:  # so that every probe makes progress
-            if (yield from self._run(budget, branches=True)) == EXHAUSTED:
-                return []
         stack = tree.stack[: tree.depth]
         whole, bounds = np.concatenate((path, stack[:, :4])), np.maximum.accumulate(stack[:, BOUND]).tolist()
         left = [(self._cost_of(bounds[-1]), whole)]

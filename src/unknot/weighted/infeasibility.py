@@ -1,6 +1,7 @@
 """Why a model has no solution: a minimal set of its hard constraints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,10 +9,9 @@ from unknot.core.arrays import Array, owners
 from unknot.core.clock import Task
 from unknot.core.costs import FORBIDDEN
 from unknot.weighted.engines import Options
-from unknot.weighted.globals import AllDifferent
+from unknot.weighted.functions.columns import DENSE
 from unknot.weighted.packing import Packed
 from unknot.weighted.solving import Solving
-from unknot.weighted.tables import DENSE
 
 
 class Diagnosis:
@@ -24,10 +24,10 @@ class Diagnosis:
             return np.where(costs >= limit, FORBIDDEN, np.where(costs == DENSE, DENSE, 0))
 
         tables = tables._replace(costs=hard_part(tables.costs), default=hard_part(tables.default))
-        constraints = [one._replace(costs=hard_part(one.costs)) for one in constraints]
+        constraints = [replace(one, costs=hard_part(one.costs)) for one in constraints]
         forbids = tables.default == FORBIDDEN
         forbids[owners(tables.cost_start)[tables.costs > 0]] = True
-        binding = [not isinstance(one, AllDifferent) or one.costs[0] > 0 for one in constraints]
+        binding = [one.can_forbid() for one in constraints]
         self._candidates: list[int] = np.flatnonzero(np.append(forbids[tables.table], binding)).tolist()
         self._sizes, self._hard = sizes, packed._replace(tables=tables, bound=None, globals=constraints)
         self.conflict: list[int] | None = None

@@ -8,8 +8,8 @@ from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.core.costs import FORBIDDEN
 from unknot.core.elimination import eliminate
+from unknot.weighted.functions.columns import DENSE, Table
 from unknot.weighted.problem import Problem
-from unknot.weighted.tables import DENSE, Table
 
 Function = tuple[Array, Table]  # a scope and its table
 

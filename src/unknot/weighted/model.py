@@ -16,9 +16,13 @@ from unknot.core.costs import FORBIDDEN, Number
 from unknot.core.errors import InputError, quoted
 from unknot.core.precision import as_fraction
 from unknot.weighted.amounts import exact
-from unknot.weighted.globals import AllDifferent, Global, Linear, Regular
-from unknot.weighted.packing import Functions, Given, Loaded, Packed, pack
-from unknot.weighted.tables import MOST_CELLS, Tables, canonical
+from unknot.weighted.functions.all_different import AllDifferent
+from unknot.weighted.functions.columns import MOST_CELLS, Tables, canonical
+from unknot.weighted.functions.kinds import GlobalFunction
+from unknot.weighted.functions.linear import Linear
+from unknot.weighted.functions.regular import Regular
+from unknot.weighted.functions.table import TableFunction
+from unknot.weighted.packing import Functions, Loaded, Packed, pack
 
 MOST_VARIABLES = 2_000_000
 MOST_VALUES = 10_000_000
@@ -114,7 +118,7 @@ class CostNetwork:
         self.functions.given.append(self._tabulate(scope, costs, default))
         self._labels["given"].append([name])
 
-    def _tabulate(self, scope: Scope, costs: Any, default: Number) -> Given:
+    def _tabulate(self, scope: Scope, costs: Any, default: Number) -> TableFunction:
         variables = self.indices(scope)
         shape = tuple(self.sizes[variable] for variable in variables)
         if isinstance(costs, Mapping):
@@ -122,7 +126,9 @@ class CostNetwork:
             if any(len(key) != len(variables) for key in keys):
                 raise InputError(f"each key needs {len(variables)} values, one for each variable")
             tuples = np.array([list(map(self.position, variables, key)) for key in keys], np.int32)
-            return Given(variables, exact([*costs.values(), default]), tuples.reshape(len(keys), len(shape)))
+            return TableFunction(
+                variables, exact([*costs.values(), default]), tuples.reshape(len(keys), len(shape))
+            )
         if math.prod(shape) > MOST_CELLS:
             raise InputError(f"this table would have more than {MOST_CELLS:,} cells: give it as a mapping")
         if callable(costs):
@@ -131,7 +137,7 @@ class CostNetwork:
             ).reshape(shape)
         elif (table := exact(costs)).shape != shape:
             raise InputError(f"these variables need a table of shape {shape}, not {table.shape}")
-        return Given(variables, table, None)
+        return TableFunction(variables, table)
 
     def _symbols(self, variables: list[int], numbers: dict[Hashable, int]) -> list[Array]:
         """Number the variables' values so that equal values get equal numbers."""
@@ -146,7 +152,7 @@ class CostNetwork:
         """The variables take different values. If soft, `cost` is paid for each variable that would have
         to change, or with `per_pair` for each equal pair."""
         variables = self.indices(scope)
-        self.add_global(AllDifferent(variables, self._symbols(variables, {}), per_pair, exact([cost])), name)
+        self.add_global(AllDifferent(variables, exact([cost]), self._symbols(variables, {}), per_pair), name)
 
     def add_linear(
         self,
@@ -170,7 +176,7 @@ class CostNetwork:
                 raise InputError("the limit of a linear constraint is NaN")
             # No sum of weights gets this far, and infinity has no ceiling.
             least = math.ceil(sign * as_fraction(max(-FORBIDDEN, min(np.asarray(limit).item(), FORBIDDEN))))
-            self.add_global(Linear(variables, [sign * row for row in rows], least, exact([])), name)
+            self.add_global(Linear(variables, exact([]), [sign * row for row in rows], least), name)
 
     def _linear_weights(self, variable: int, given: Any) -> Array:
         if not np.ndim(given):
@@ -207,20 +213,11 @@ class CostNetwork:
             costs.append(transition[3] if len(transition) == 4 else 0)
         ends = np.array([states[state] for state in accept if state in states], np.int64)
         table, costs = np.array(rows, np.int64).reshape(-1, 3), [0] * (1 + len(ends)) + costs
-        self.add_global(Regular(variables, values, np.zeros(1, np.int64), ends, table, exact(costs)), name)
+        self.add_global(Regular(variables, exact(costs), values, np.zeros(1, np.int64), ends, table), name)
 
-    def add_global(self, constraint: Global, name: str | None = None) -> None:
+    def add_global(self, constraint: GlobalFunction, name: str | None = None) -> None:
         """For readers: a global constraint on value positions."""
-        if (
-            isinstance(constraint, Linear)
-            and sum(abs(row).max().item() for row in constraint.weights) >= FORBIDDEN // 2
-        ):
-            raise InputError("the weights of a linear constraint must add up to less than 2^61")
-        if (
-            isinstance(constraint, AllDifferent)
-            and -FORBIDDEN < constraint.costs[0] * (1 - 2 * self.maximize) < 0
-        ):
-            raise InputError("breaking all-different must make a solution worse, not better")
+        constraint.validate(-1 if self.maximize else 1)
         self.functions.globals.append(constraint)
         self._labels["global"].append([name])
 

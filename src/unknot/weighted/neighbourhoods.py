@@ -1,14 +1,14 @@
-"""Large-neighbourhood search: free a connected group of variables, and solve for them exactly."""
+"""Large-neighbourhood search (LNS): free a connected group of variables, and solve for them exactly."""
 
 import numpy as np
 
 from unknot.core.arrays import Array, group_by
 from unknot.core.clock import Task
-from unknot.core.incumbent import Incumbent
+from unknot.weighted import tuning
 from unknot.weighted.explorer import Explorer
-from unknot.weighted.problem import Assignment, Problem
-
-_STEP_WORK = 3_000_000
+from unknot.weighted.functions.kinds import Kind
+from unknot.weighted.lowering import takes
+from unknot.weighted.problem import Best, Problem
 
 
 def _grow(start: Array, neighbours: Array, count: int, chance: np.random.Generator) -> Array:
@@ -22,7 +22,8 @@ def _grow(start: Array, neighbours: Array, count: int, chance: np.random.Generat
     return np.asarray(pull == -np.inf)
 
 
-def search_neighbourhoods(problem: Problem, best: Incumbent[Assignment], seed: int) -> Task[None]:
+@takes(Kind.TABLE)
+def lns(problem: Problem, best: Best, seed: int) -> Task[None]:
     """Groups grow while they are solved within the budget, and shrink when they are not."""
     explorer = Explorer(problem, best)
     yield 400_000 + 2 * len(problem.costs)
@@ -36,11 +37,11 @@ def search_neighbourhoods(problem: Problem, best: Incumbent[Assignment], seed: i
     )
     while not best.closed:
         if (values := best.solution) is None:
-            yield _STEP_WORK
+            yield tuning.LNS_WORK
             continue
         free = _grow(start, neighbours, int(count), chance)
         fixed = np.flatnonzero(~free & explorer.is_live(values))
         path = np.column_stack((fixed, values[fixed], values[fixed] + 1, np.ones_like(fixed)))
-        left = yield from explorer.probe(path, _STEP_WORK + 100 * len(tails))
+        left = yield from explorer.probe(path, tuning.LNS_WORK + 100 * len(tails))
         count = min(max(2.0, count * (0.9 if left else 1.04)), len(problem.size), 500)
         yield 40_000 + 5_000 * int(count)

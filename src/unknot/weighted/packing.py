@@ -1,7 +1,7 @@
 """From the costs that the user gave to integers that are to be minimised."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,16 +11,9 @@ from unknot.core.arrays import Array, offsets, owners, zeros
 from unknot.core.costs import FORBIDDEN, Units
 from unknot.core.errors import InputError
 from unknot.core.precision import Amounts, FixedPoint, split
-from unknot.weighted.globals import Global
-from unknot.weighted.tables import DENSE, Tables, canonical
-
-
-class Given(NamedTuple):
-    """A table in the user's numbers. With `tuples` it is sparse, and the last cost is the default."""
-
-    scope: list[int]
-    costs: Array
-    tuples: Array | None
+from unknot.weighted.functions.columns import DENSE, Tables, canonical
+from unknot.weighted.functions.kinds import GlobalFunction
+from unknot.weighted.functions.table import TableFunction
 
 
 class Loaded(NamedTuple):
@@ -35,8 +28,8 @@ class Functions:
     """A model's cost functions, as they were given."""
 
     loaded: list[Loaded] = field(default_factory=list)
-    given: list[Given] = field(default_factory=list)
-    globals: list[Global] = field(default_factory=list)
+    given: list[TableFunction] = field(default_factory=list)
+    globals: list[GlobalFunction] = field(default_factory=list)
 
 
 class Packed(NamedTuple):
@@ -45,7 +38,7 @@ class Packed(NamedTuple):
     tables: Tables
     units: Units
     bound: int | None
-    globals: list[Global]
+    globals: list[GlobalFunction]
     rounding: FixedPoint | None = None  # only where costs were rounded
 
     def hard_from(self) -> int:
@@ -115,7 +108,9 @@ def _amounts(functions: Functions, sign: int, shifts: bool) -> tuple[Amounts, li
     arrays = _own_arrays(functions)
     parts.append(_split_own(arrays, sign))
     groups.append(sum(map(len, times)) + owners(offsets(np.array([one.size for one in arrays], np.int64))))
-    times.append(np.array([1] * len(functions.given) + [one.most_paid() for one in functions.globals], int))
+    times.append(
+        np.array([1] * len(functions.given) + [one.max_payments() for one in functions.globals], int)
+    )
     count = sum(map(len, times))
     amounts = Amounts(
         np.concatenate([whole for whole, _ in parts]),
@@ -128,7 +123,7 @@ def _amounts(functions: Functions, sign: int, shifts: bool) -> tuple[Amounts, li
     return amounts, [len(whole) for whole, _ in parts]
 
 
-def _given_tables(given: list[Given], costs: Array) -> Tables:
+def _given_tables(given: list[TableFunction], costs: Array) -> Tables:
     lengths = np.array([one.costs.size for one in given], np.int64)
     is_sparse = np.array([one.tuples is not None for one in given], bool)
     last, default = np.cumsum(lengths)[is_sparse] - 1, np.full(len(given), DENSE)
@@ -145,7 +140,7 @@ def _given_tables(given: list[Given], costs: Array) -> Tables:
     )
 
 
-def _assemble(functions: Functions, sizes: Array, parts: list[Array]) -> tuple[Tables, list[Global]]:
+def _assemble(functions: Functions, sizes: Array, parts: list[Array]) -> tuple[Tables, list[GlobalFunction]]:
     tables = []
     for loaded, costs, defaults in zip(functions.loaded, parts[0::2], parts[1::2]):
         default = loaded.tables.default.copy()
@@ -155,7 +150,7 @@ def _assemble(functions: Functions, sizes: Array, parts: list[Array]) -> tuple[T
     tables.append(canonical(_given_tables(functions.given, parts[-1][:first]), sizes))
     constraints = []
     for constraint in functions.globals:
-        constraints.append(constraint._replace(costs=parts[-1][first : first + constraint.costs.size]))
+        constraints.append(replace(constraint, costs=parts[-1][first : first + constraint.costs.size]))
         first += constraint.costs.size
     return Tables.joined(tables), constraints
 

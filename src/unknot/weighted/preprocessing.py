@@ -1,6 +1,6 @@
 """From the user's model to the smallest problem that cheap steps give, and back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,17 +12,18 @@ from unknot.core.costs import FORBIDDEN, Units
 from unknot.core.elimination import eliminate
 from unknot.core.errors import InputError
 from unknot.core.jit import kernel
+from unknot.weighted import tuning
 from unknot.weighted.buckets import BucketPlan
-from unknot.weighted.dominance import needed_values
-from unknot.weighted.global_tables import Expansion
+from unknot.weighted.dominance import eliminate_dead_ends
+from unknot.weighted.functions.columns import DENSE
+from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.packing import Packed
 from unknot.weighted.problem import Assignment, Problem
 from unknot.weighted.restriction import restrict
 from unknot.weighted.substitution import find_followers, follow, substitute
-from unknot.weighted.tables import DENSE, Tables
 
-# Eliminating between two neighbours takes the product of three domains, so larger ones are left alone.
-_LARGEST_ELIMINATED = 64
+# Presolve comes before every engine, so any other kind is lowered first.
+PRESOLVE_TAKES = Kind.TABLE
 
 
 @kernel
@@ -46,10 +47,9 @@ def _shift(problem: Problem, given: Array, least: Array, spread: Array) -> None:
         least[table], spread[table] = low, max(0, high - low)
 
 
-def normalise(expansion: Expansion, packed: Packed) -> tuple[Problem, int, Units]:
+def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units]:
     """A problem without negative costs, the ceiling that solutions stay under, and how costs read."""
-    size, units, bound = expansion.sizes, packed.units, packed.bound
-    tables = Tables.joined([packed.tables, expansion.tables])
+    size, tables, units, bound = np.array(sizes, np.int64), packed.tables, packed.units, packed.bound
     problem = Problem.of(
         size, tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy())
     )
@@ -100,7 +100,7 @@ class Reduction:
         tails, heads = problem.edges()
         if np.bincount(np.concatenate((tails, heads)), minlength=len(problem.size)).min(initial=99) > 4:
             return
-        degree = 2 if problem.size.max() <= _LARGEST_ELIMINATED else 1
+        degree = 2 if problem.size.max() <= tuning.MAX_ELIMINATED_DOMAIN else 1
         found = yield from eliminate(
             len(problem.size), tails, heads, 2**31, most_degree=degree, pinned=problem.in_sparse()
         )
@@ -125,7 +125,7 @@ class Reduction:
                 _all_but(self.problem, np.array(list(followers))), substitute(self.problem, followers)
             )
             yield 200_000 + 5 * len(self.problem.costs)
-        keep = yield from needed_values(self.problem, ceiling, self.start)
+        keep = yield from eliminate_dead_ends(self.problem, ceiling, self.start)
         if self.problem.constant < ceiling and keep.sum() <= 0.95 * len(keep):
             self.restrict(keep)
         else:

@@ -3,13 +3,15 @@
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, offsets, owners, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.incumbent import Incumbent
 from unknot.core.jit import helper, inline, kernel
+from unknot.core.saturating import plus
 from unknot.core.state import State
-from unknot.weighted.tables import DENSE, Tables
+from unknot.weighted.functions.columns import DENSE, Tables
 
 # int64[variable]: the position of each variable's value.
 Assignment = Array
+Best = Incumbent[Assignment]
 
 
 class Problem(State):
@@ -65,18 +67,6 @@ class Problem(State):
             tails += [self.scope[at + first] for first in range(second)]
             heads += [self.scope[at + second]] * second
         return np.concatenate(tails), np.concatenate(heads)
-
-
-@inline
-def plus(a: int, b: int) -> int:
-    """The sum of two costs that are not negative."""
-    return min(a + b, FORBIDDEN)
-
-
-@inline
-def signed_plus(a: int, b: int) -> int:
-    """Like `plus`, for costs that may be negative, which must not make a forbidden one less so."""
-    return FORBIDDEN if max(a, b) == FORBIDDEN else plus(a, b)
 
 
 @helper

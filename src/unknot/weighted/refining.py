@@ -4,17 +4,29 @@ import math
 from collections.abc import Sequence
 from contextlib import closing
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from unknot.core.clock import Task
 from unknot.core.costs import FORBIDDEN
+from unknot.core.errors import WrongAnswerError
 from unknot.core.precision import is_finer, may_refine
 from unknot.weighted.engines import Options
+from unknot.weighted.functions.columns import Table, Tables, canonical
 from unknot.weighted.model import CostNetwork
 from unknot.weighted.packing import Packed
 from unknot.weighted.solving import Solving
-from unknot.weighted.tables import Table, Tables, canonical
+
+
+class Answer(NamedTuple):
+    """A solution. Its `total`, in the user's units, is within `error` of the true one."""
+
+    values: list[int]
+    total: Fraction
+    error: float
+    is_whole: bool  # all costs were whole numbers
+    is_optimal: bool
 
 
 class Refining:
@@ -35,9 +47,25 @@ class Refining:
     def true_lower(self) -> int:
         """The round's bound, less what rounding may have added to it."""
         solving = self.solving
-        if not self._rounding or solving.lower >= solving.ceiling:
+        if not self._rounding or self.is_infeasible:
             return solving.lower
         return solving.lower - math.ceil(Fraction(self.error) * Fraction(10) ** solving.units.decimals)
+
+    @property
+    def is_infeasible(self) -> bool:
+        return self.solving.lower >= self.solving.ceiling
+
+    def answer(self) -> Answer | None:
+        solving, units = self.solving, self.solving.units
+        if (values := solving.values()) is None:
+            return None
+        if not solving.lower <= (cost := solving.cost_of(values)) <= solving.upper:
+            bounds = f"{units.show(solving.lower)} and {units.show(solving.upper)}"
+            raise WrongAnswerError(f"the solution costs {units.show(cost)}, which is not between {bounds}")
+        total = Fraction(units.sign * (cost + units.offset), 10**units.decimals)
+        return Answer(
+            values.tolist(), total, self.error, not (units.decimals or self.error), cost == solving.lower
+        )
 
     def _solving(self, packed: Packed) -> Solving:
         sizes = self._model.sizes

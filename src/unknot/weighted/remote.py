@@ -4,16 +4,15 @@ from concurrent.futures import Executor, wait
 from typing import Any
 
 from unknot.core.clock import Task, finish
-from unknot.core.incumbent import Incumbent
 from unknot.weighted.explorer import Explorer, Path, TooDeepError
-from unknot.weighted.problem import Assignment, Problem
+from unknot.weighted.problem import Best, Problem
 
 # Sending the problem and bounding its root again must be a small part of each probe.
 _LONGER, _LONGEST = 10, 1_000_000_000
 
 
 def _probe(columns: tuple[Any, ...], upper: int, path: Path, budget: int) -> tuple[Any, ...]:
-    problem, best = Problem.of(*columns), Incumbent[Assignment](upper)
+    problem, best = Problem.of(*columns), Best(upper)
     try:
         explorer = Explorer(problem, best)
         finish(explorer.bound_root(50))
@@ -23,8 +22,8 @@ def _probe(columns: tuple[Any, ...], upper: int, path: Path, budget: int) -> tup
     return best.upper, best.solution, left
 
 
-def probe_afar(
-    executor: Executor, problem: Problem, best: Incumbent[Assignment], path: Path, budget: int
+def probe_remotely(
+    executor: Executor, problem: Problem, best: Best, path: Path, budget: int
 ) -> Task[list[tuple[int, Path]]]:
     """Like `Explorer.probe`. Each probe starts from the best cost that any has found."""
     columns = (problem.size, problem.tables(), problem.unary, problem.constant)

@@ -8,9 +8,10 @@ from unknot.core.arrays import Array, offsets, owners, zeros
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError
 from unknot.core.jit import helper, kernel, unsigned
+from unknot.core.saturating import plus
 from unknot.core.state import State
-from unknot.weighted.problem import Assignment, Problem, plus
-from unknot.weighted.tables import MOST_CELLS, Table, Tables
+from unknot.weighted.functions.columns import MOST_CELLS, Table, Tables
+from unknot.weighted.problem import Assignment, Problem
 
 
 class _Plan(State):

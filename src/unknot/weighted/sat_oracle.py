@@ -8,13 +8,12 @@ from unknot.core.arrays import Array, offsets
 from unknot.core.clock import Task
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError
-from unknot.core.incumbent import Incumbent
 from unknot.core.sat import Sat
 from unknot.ihs.counting import Relaxable
 from unknot.ihs.oracle import Core, Levels, Oracle
+from unknot.weighted.functions.columns import DENSE, Table
 from unknot.weighted.merging import Function
-from unknot.weighted.problem import Assignment, Problem, evaluate
-from unknot.weighted.tables import DENSE, Table
+from unknot.weighted.problem import Best, Problem, evaluate
 
 MOST_CLAUSES = 5_000_000
 
@@ -22,7 +21,7 @@ MOST_CLAUSES = 5_000_000
 class Encoding:
     """A Boolean for each value, and one for each level: its function costs that much or more."""
 
-    def __init__(self, problem: Problem, best: Incumbent[Assignment]) -> None:
+    def __init__(self, problem: Problem, best: Best) -> None:
         self.problem, self.best, self.sat = problem, best, Sat()
         self.first_value = self.sat.new_variables(len(problem.unary))
         self.floor = problem.constant  # what every solution pays

@@ -6,12 +6,11 @@ import numpy as np
 
 from unknot.bandit.portfolio import until_closed
 from unknot.core.clock import Task
-from unknot.core.incumbent import Incumbent
 from unknot.weighted.engines import METHODS, Options
-from unknot.weighted.global_tables import Expansion
+from unknot.weighted.lowering import lower_globals
 from unknot.weighted.packing import Packed
-from unknot.weighted.preprocessing import Reduction, normalise
-from unknot.weighted.problem import Assignment, evaluate
+from unknot.weighted.preprocessing import PRESOLVE_TAKES, Reduction, normalise
+from unknot.weighted.problem import Assignment, Best, evaluate
 
 
 class Solving:
@@ -19,10 +18,10 @@ class Solving:
 
     def __init__(self, sizes: Sequence[int], packed: Packed) -> None:
         self._count = len(sizes)
-        self._expansion = Expansion(sizes, packed.globals, packed.hard_from() if packed.globals else 0)
-        self._whole, self.ceiling, self.units = normalise(self._expansion, packed)
+        self._hidden, packed = lower_globals(sizes, packed, PRESOLVE_TAKES)
+        self._whole, self.ceiling, self.units = normalise(self._hidden.sizes, packed)
         self._reduction = Reduction(self._whole)
-        self._best = Incumbent[Assignment](self.ceiling)
+        self._best = Best(self.ceiling)
         self._start: Assignment | None = None
         self._start_cost = self.ceiling
 
@@ -36,14 +35,14 @@ class Solving:
 
     def cost_of(self, values: Assignment) -> int:
         """An engine's solution may cost more, as its hidden variables need not have their best values."""
-        return evaluate(self._whole, self._expansion.complete(values))
+        return evaluate(self._whole, self._hidden.complete(values))
 
     def start_from(self, values: Assignment) -> bool:
         """Before `run`: begin with this solution. Return whether it is one."""
         if (cost := self.cost_of(values)) >= self.ceiling:
             return False
-        self._start, self._start_cost, self._best = values, cost, Incumbent(cost + 1)
-        self._reduction.start = self._expansion.complete(values)
+        self._start, self._start_cost, self._best = values, cost, Best(cost + 1)
+        self._reduction.start = self._hidden.complete(values)
         return True
 
     def run(self, method: str, options: Options) -> Task[None]:

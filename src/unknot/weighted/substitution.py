@@ -4,8 +4,8 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
+from unknot.weighted.functions.columns import DENSE, Table, Tables, canonical
 from unknot.weighted.problem import Assignment, Problem
-from unknot.weighted.tables import DENSE, Table, Tables, canonical
 
 # Smaller domains gain less than this costs.
 _SMALLEST, _MOST_FUNCTIONS = 8, 50_000

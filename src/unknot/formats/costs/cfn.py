@@ -17,8 +17,8 @@ from unknot.formats.costs.names import Originals
 from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
+from unknot.weighted.functions.columns import Table, Tables
 from unknot.weighted.model import MOST_VALUES, CostNetwork
-from unknot.weighted.tables import Table, Tables
 
 _COMMENT = re.compile(rb"^#.*|//.*", re.MULTILINE)
 _PLAIN = bytes.maketrans(b'{}":,', b"[]   ")

@@ -10,9 +10,11 @@ from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
 from unknot.core.errors import InputError, quoted
 from unknot.weighted.amounts import exact
-from unknot.weighted.globals import AllDifferent, Linear, Regular
+from unknot.weighted.functions.all_different import AllDifferent
+from unknot.weighted.functions.columns import MOST_CELLS
+from unknot.weighted.functions.linear import Linear
+from unknot.weighted.functions.regular import Regular
 from unknot.weighted.model import CostNetwork
-from unknot.weighted.tables import MOST_CELLS
 
 
 class Parameters(ABC):
@@ -113,13 +115,13 @@ def _all_different(given: Parameters) -> None:
     if given.has_more() and given.rows("deltacosts", given.integer, given.cost):
         raise InputError("alldiff with delta costs is not supported")
     symbols = [np.where(np.isin(values, excepted), -1, values) for values in given.positions()]
-    given.model.add_global(AllDifferent(given.scope, symbols, True, exact([FORBIDDEN])), given.name)
+    given.model.add_global(AllDifferent(given.scope, exact([FORBIDDEN]), symbols, True), given.name)
 
 
 def _soft_all_different(given: Parameters) -> None:
     metric, cost = _metric(given, "var", "dec", "decbi", "hard"), given.cost("cost")
     costs = exact([FORBIDDEN if metric == "hard" else cost])
-    given.model.add_global(AllDifferent(given.scope, given.positions(), metric != "var", costs), given.name)
+    given.model.add_global(AllDifferent(given.scope, costs, given.positions(), metric != "var"), given.name)
 
 
 def _linear(given: Parameters, least: int, weighted: list[list[int]]) -> None:
@@ -134,7 +136,7 @@ def _linear(given: Parameters, least: int, weighted: list[list[int]]) -> None:
         moved = given.rows("deltacosts", given.variable, given.value, given.cost)
         if moved or given.cost("lb") or given.cost("assigneddeltas"):
             raise InputError("a knapsack with delta costs is not supported: save the model before solving it")
-    given.model.add_global(Linear(given.scope, list(weights.values()), least, exact([])), given.name)
+    given.model.add_global(Linear(given.scope, exact([]), list(weights.values()), least), given.name)
 
 
 def _knapsack(given: Parameters) -> None:
@@ -167,7 +169,7 @@ def _automaton(
     first, last = (np.array([row[0] for row in rows], np.int64) for rows in (starts, ends))
     table = np.array([row[:3] for row in moves], np.int64).reshape(-1, 3)
     costs = exact([row[-1] for row in starts + ends + moves])
-    given.model.add_global(Regular(given.scope, given.positions(), first, last, table, costs), given.name)
+    given.model.add_global(Regular(given.scope, costs, given.positions(), first, last, table), given.name)
 
 
 def _weighted_regular(given: Parameters) -> None:

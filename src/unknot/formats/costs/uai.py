@@ -12,8 +12,8 @@ from unknot.core.costs import FORBIDDEN
 from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source, uncompressed_name
+from unknot.weighted.functions.columns import Tables
 from unknot.weighted.model import MOST_VALUES, MOST_VARIABLES, CostNetwork
-from unknot.weighted.tables import Tables
 
 # Logarithms are rounded to this many decimals, so "optimal" holds to within that for each table.
 DECIMALS = 7

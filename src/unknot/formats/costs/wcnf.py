@@ -11,8 +11,8 @@ from unknot.core.jit import kernel
 from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
+from unknot.weighted.functions.columns import Tables
 from unknot.weighted.model import MOST_VARIABLES, CostNetwork
-from unknot.weighted.tables import Tables
 
 # SATLIB's files end with a line "%" and a stray 0.
 _COMMENT = re.compile(rb"^[ \t]*c.*|^%[\s0]*\Z", re.MULTILINE)

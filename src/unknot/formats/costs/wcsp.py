@@ -14,8 +14,8 @@ from unknot.formats.costs.keywords import Parameters, add_keyword_function
 from unknot.formats.costs.tokens import Tokens, plain_bytes
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
+from unknot.weighted.functions.columns import Tables
 from unknot.weighted.model import MOST_VALUES, MOST_VARIABLES, CostNetwork
-from unknot.weighted.tables import Tables
 
 _DONE, _KEYWORD, _ARITY, _VARIABLE, _REPEAT, _COST, _COUNT, _VALUE, _SHARED, _MISMATCH = range(10)
 _EXPECTED = {

@@ -11,9 +11,12 @@ from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN, Units
 from unknot.core.errors import InputError
 from unknot.formats.costs.names import FIELD, accepted_names, originals
-from unknot.weighted.globals import AllDifferent, Global, Linear
+from unknot.weighted.functions.all_different import AllDifferent
+from unknot.weighted.functions.columns import DENSE, Table, Tables
+from unknot.weighted.functions.kinds import GlobalFunction
+from unknot.weighted.functions.linear import Linear
+from unknot.weighted.functions.regular import Regular
 from unknot.weighted.model import CostNetwork
-from unknot.weighted.tables import DENSE, Table, Tables
 
 
 class _Cost(int):
@@ -24,7 +27,7 @@ def solution_file(values: Sequence[int]) -> bytes:
     return (" ".join(map(str, values)) + "\n").encode()
 
 
-def _packed(model: CostNetwork) -> tuple[Tables, Units, int | None, list[Global]]:
+def _packed(model: CostNetwork) -> tuple[Tables, Units, int | None, list[GlobalFunction]]:
     packed = model.packed(shifts=False)
     if packed.rounding and packed.rounding.is_cramped:
         raise InputError(
@@ -34,7 +37,7 @@ def _packed(model: CostNetwork) -> tuple[Tables, Units, int | None, list[Global]
     return packed.tables, packed.units, packed.bound, packed.globals
 
 
-def _keywords(constraint: Global) -> Iterator[tuple[list[int], str, dict[str, Any]]]:
+def _keywords(constraint: GlobalFunction) -> Iterator[tuple[list[int], str, dict[str, Any]]]:
     """The keyword functions that say the same, as (scope, keyword, parameters)."""
     scope = constraint.scope
     if isinstance(constraint, Linear):
@@ -46,13 +49,14 @@ def _keywords(constraint: Global) -> Iterator[tuple[list[int], str, dict[str, An
         ]
         yield scope, "knapsackv", {"capacity": constraint.least, "weightedvalues": rows}
         return
+    assert isinstance(constraint, AllDifferent | Regular)
     # Keywords compare positions, so a value must stand at the same position in every domain.
     longest = max(constraint.symbols, key=len, default=np.zeros(0, int))
     if any((symbols != longest[: len(symbols)]).any() for symbols in constraint.symbols):
         raise InputError(
             "a global constraint can be written only if its variables list their values in one order"
         )
-    if not isinstance(constraint, AllDifferent):
+    if isinstance(constraint, Regular):
         position = {symbol: k for k, symbol in enumerate(longest.tolist())}
         first, last, costs = (list(map(_Cost, part)) for part in constraint.split_costs())
         moves = [
@@ -86,14 +90,14 @@ def _finite(table: Table) -> Array:
     return np.asarray(costs[costs < FORBIDDEN])
 
 
-def _strict_bound(tables: Tables, constraints: Sequence[Global]) -> int:
+def _strict_bound(tables: Tables, constraints: Sequence[GlobalFunction]) -> int:
     """More than any solution costs."""
     total = sum(
         int(_finite(tables.table_of(function)).max(initial=0)) for function in range(len(tables.table))
     )
     for constraint in constraints:
         most = int(constraint.costs[constraint.costs < FORBIDDEN].max(initial=0))
-        total += most * (len(constraint.scope) ** 2 + 2)
+        total += most * constraint.max_payments()
     return total + 1
 
 

@@ -1,0 +1,63 @@
+"""A table of costs: dense, with a cell for each combination of values, or sparse, with a default.
+
+Engines get all of a problem's tables at once, as `columns`.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unknot.core.arrays import Array, zeros
+from unknot.core.costs import FORBIDDEN
+from unknot.weighted.functions.columns import Table
+from unknot.weighted.functions.kinds import CostFunction, ExactCost, exactly
+
+
+@dataclass(frozen=True)
+class TableFunction(CostFunction):
+    """With `tuples` it is sparse, and the last cost is the default."""
+
+    tuples: Array | None = None
+
+    def cost(self, values: Sequence[int], sign: int) -> ExactCost:
+        if self.tuples is None:
+            return exactly(self.costs.item(*values), sign)
+        matches = np.flatnonzero((self.tuples == values).all(axis=1))
+        return exactly(self.costs.item(matches[-1] if len(matches) else -1), sign)
+
+
+def as_dense(table: Table, shape: list[int]) -> Array:
+    costs = np.full(shape, table.default)
+    costs[tuple(table.tuples.T)] = table.costs
+    return costs
+
+
+class Trie:
+    """A sparse table as a chain of dense ones that walks the trie of its tuples.
+
+    A hidden variable after each variable but the last holds the trie's node, or 0 if no tuple matches.
+    """
+
+    def __init__(self, table: Table, shape: list[int]) -> None:
+        rows = np.lexsort(table.tuples[:, ::-1].T)
+        self._table, self._shape = Table(table.costs[rows], table.tuples[rows], table.default), shape
+        tuples = self._table.tuples
+        differs = np.logical_or.accumulate(tuples[1:] != tuples[:-1], axis=1)
+        self._nodes = np.vstack((np.ones_like(tuples[:1]), 1 + np.cumsum(differs, axis=0)))  # [tuple, level]
+        self.hidden_sizes: list[int] = (self._nodes.max(axis=0, initial=0)[:-1] + 1).tolist()
+        self.cells = sum(map(math.prod, zip([1, *self.hidden_sizes], shape, [*self.hidden_sizes, 1])))
+
+    def chain(self) -> list[Array]:
+        """Tables on (node, value, next node). The first lacks the node, and the last the next one."""
+        (costs, tuples, default), heights = self._table, [1, *self.hidden_sizes]
+        links, node = [], zeros(len(costs))
+        for level, size in enumerate(self._shape[:-1]):
+            following = zeros((heights[level], size))
+            following[node, tuples[:, level]] = self._nodes[:, level]
+            links.append(np.where(following[..., None] == np.arange(heights[level + 1]), 0, FORBIDDEN))
+            node = self._nodes[:, level]
+        links.append(np.full((heights[-1], self._shape[-1]), default))
+        links[-1][node, tuples[:, -1]] = costs
+        return [links[0][0], *links[1:]]
