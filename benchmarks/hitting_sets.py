@@ -10,18 +10,18 @@ from common import SHARED, run_benchmarks, seeds
 from runs import cost_of, peer
 
 import unknot
-from unknot.bandit.policies import POLICIES
-from unknot.bandit.portfolio import round_robin, until_closed
 from unknot.core.clock import Clock
 from unknot.experiments import ihs_paper
 from unknot.experiments.random_costs import of_class
 from unknot.experiments.random_networks import random_network, random_timeline
 from unknot.formats.saving import write
-from unknot.ihs.loop import ARMS, Strategy
-from unknot.qualitative import engines as repair_engines
-from unknot.weighted import engines as solve_engines
-from unknot.weighted import sat_engines
-from unknot.weighted.solving import Solving
+from unknot.portfolio.policies import POLICIES
+from unknot.portfolio.scheduler import round_robin, until_closed
+from unknot.qualitative.repair import methods as repair_engines
+from unknot.unsat.ihs.loop import ARMS, Strategy
+from unknot.weighted.sat import driver as sat_engines
+from unknot.weighted.solve import methods as solve_engines
+from unknot.weighted.solve.driver import Solving
 
 LIMIT = 2
 

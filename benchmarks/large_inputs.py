@@ -14,9 +14,9 @@ from common import SHARED, UNKNOT, run_benchmarks, timed_command
 import unknot
 from unknot.experiments.random_costs import of_class
 from unknot.experiments.random_networks import random_network, random_timeline
-from unknot.qualitative.engines import METHODS as REPAIR_METHODS
-from unknot.weighted.engines import METHODS as SOLVE_METHODS
+from unknot.qualitative.repair.methods import METHODS as REPAIR_METHODS
 from unknot.weighted.functions.columns import Tables
+from unknot.weighted.solve.methods import METHODS as SOLVE_METHODS
 
 PLAN = Path(__file__).parent.parent / "examples" / "plan.csv"
 

@@ -13,7 +13,7 @@ from runs import compared, gqr, ours, peer, speed_up, tally
 import unknot
 from unknot.experiments.random_networks import random_network, random_timeline
 from unknot.formats.saving import write
-from unknot.verify.networks import broken_links
+from unknot.verify.qualitative import broken_links
 
 sys.path.append(str(SHARED / "sketches"))
 SHORT = dict(

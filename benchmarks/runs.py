@@ -11,7 +11,7 @@ from pathlib import Path
 from common import UNKNOT, mean_ratio, timed_command
 
 from unknot.core.errors import WrongAnswerError
-from unknot.verify.costs import exact_cost
+from unknot.verify.weighted import exact_cost
 
 FLOOR = 0.01  # a shorter time counts as this
 _GRACE = 60  # seconds for start-up and parsing, after which a process is ended

@@ -11,52 +11,52 @@ if TYPE_CHECKING:
     from unknot.api.conversions import from_pandas as from_pandas
     from unknot.api.conversions import to_networkx as to_networkx
     from unknot.api.conversions import to_pandas as to_pandas
-    from unknot.api.costs import solve as solve
     from unknot.api.measuring import measure as measure
     from unknot.api.measuring import split as split
-    from unknot.api.networks import check as check
-    from unknot.api.networks import infer as infer
-    from unknot.api.networks import repair as repair
+    from unknot.api.qualitative import check as check
+    from unknot.api.qualitative import infer as infer
+    from unknot.api.qualitative import repair as repair
+    from unknot.api.weighted import solve as solve
     from unknot.core.errors import InputError as InputError
     from unknot.core.errors import UnknotError as UnknotError
     from unknot.core.result import Progress as Progress
     from unknot.core.result import Status as Status
-    from unknot.formats.networks.calculi import read_calculus as read_calculus
+    from unknot.formats.qualitative.gqr_calculus import read_calculus as read_calculus
     from unknot.formats.registry import read as read
     from unknot.formats.registry import read_all as read_all
     from unknot.formats.saving import write as write
-    from unknot.qualitative.dates import add_date_facts as add_date_facts
-    from unknot.qualitative.merging import merge as merge
-    from unknot.qualitative.network import Link as Link
-    from unknot.qualitative.network import Network as Network
-    from unknot.qualitative.results import Mark as Mark
+    from unknot.qualitative.model.dates import add_date_facts as add_date_facts
+    from unknot.qualitative.model.merge import merge as merge
+    from unknot.qualitative.model.network import Link as Link
+    from unknot.qualitative.model.network import Network as Network
+    from unknot.qualitative.model.results import Mark as Mark
     from unknot.report.page import to_html as to_html
-    from unknot.weighted.model import CostNetwork as CostNetwork
+    from unknot.weighted.model.cost_network import CostNetwork as CostNetwork
 
 # The cost of a hard constraint. As infinity, it stays hard under sums, scaling and negation.
 FORBIDDEN = float("inf")
 
 _HOMES = {
-    "CostNetwork": "weighted.model",
+    "CostNetwork": "weighted.model.cost_network",
     "InputError": "core.errors",
-    "Link": "qualitative.network",
-    "Mark": "qualitative.results",
-    "Network": "qualitative.network",
+    "Link": "qualitative.model.network",
+    "Mark": "qualitative.model.results",
+    "Network": "qualitative.model.network",
     "Progress": "core.result",
     "Status": "core.result",
     "UnknotError": "core.errors",
-    "add_date_facts": "qualitative.dates",
-    "check": "api.networks",
+    "add_date_facts": "qualitative.model.dates",
+    "check": "api.qualitative",
     "from_networkx": "api.conversions",
     "from_pandas": "api.conversions",
-    "infer": "api.networks",
+    "infer": "api.qualitative",
     "measure": "api.measuring",
-    "merge": "qualitative.merging",
+    "merge": "qualitative.model.merge",
     "read": "formats.registry",
     "read_all": "formats.registry",
-    "read_calculus": "formats.networks.calculi",
-    "repair": "api.networks",
-    "solve": "api.costs",
+    "read_calculus": "formats.qualitative.gqr_calculus",
+    "repair": "api.qualitative",
+    "solve": "api.weighted",
     "split": "api.measuring",
     "to_html": "report.page",
     "to_networkx": "api.conversions",

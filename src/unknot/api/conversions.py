@@ -6,14 +6,14 @@ from typing import Any
 
 from unknot.core.errors import InputError
 from unknot.formats.document import ReadOptions
-from unknot.formats.networks.names import listed, tidy
-from unknot.formats.networks.sheets import as_text, write_rows
+from unknot.formats.qualitative.common.names import listed, tidy
+from unknot.formats.qualitative.common.sheets import as_text, write_rows
 from unknot.formats.registry import read_document
 from unknot.formats.source import Source
-from unknot.qualitative.calculus import Calculus
-from unknot.qualitative.network import Link, Network
-from unknot.qualitative.results import CheckResult, InferResult, MeasureResult, RepairResult
-from unknot.qualitative.vocabulary import NOTHING
+from unknot.qualitative.calculi.calculus import Calculus
+from unknot.qualitative.calculi.vocabulary import NOTHING
+from unknot.qualitative.model.network import Link, Network
+from unknot.qualitative.model.results import CheckResult, InferResult, MeasureResult, RepairResult
 
 _COLUMNS = ["id", "source", "relation", "target", "weight", "hard"]
 

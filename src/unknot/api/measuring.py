@@ -4,15 +4,15 @@ from contextlib import suppress
 
 import numpy as np
 
-from unknot.api.networks import repair, require_network, verdict
+from unknot.api.qualitative import repair, require_network, verdict
 from unknot.core.clock import Clock
-from unknot.qualitative.blocks import constraining, hopeless, unsolved_blocks
-from unknot.qualitative.completion import TooDenseError
-from unknot.qualitative.explaining.budget import Budget
-from unknot.qualitative.explaining.measures import Conflicts, all_conflicts, short_conflicts
-from unknot.qualitative.network import Network
+from unknot.qualitative.consistency.blocks import constraining, hopeless, unsolved_blocks
+from unknot.qualitative.consistency.chordal import TooDenseError
+from unknot.qualitative.explain.budget import Budget
+from unknot.qualitative.explain.measures import Conflicts, all_conflicts, short_conflicts
+from unknot.qualitative.model.network import Network
+from unknot.qualitative.model.results import MeasureResult, SplitResult
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.results import MeasureResult, SplitResult
 
 
 def _minimal_conflicts(problem: Problem, suspects: list[int], budget: Budget) -> tuple[list[list[int]], bool]:

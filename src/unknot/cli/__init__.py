@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from unknot.cli import costs, experiments, networks, verification
+from unknot.cli import experiments, qualitative, verification, weighted
 from unknot.cli.streams import CLOSED_PIPE, cause, discard, say
 
 
@@ -15,7 +15,7 @@ def unknot() -> None:
     """Find the cheapest thing to give up when constraints cannot all hold."""
 
 
-for _module in (networks, costs, verification, experiments):
+for _module in (qualitative, weighted, verification, experiments):
     for _command in _module.COMMANDS:
         unknot.add_command(_command)
 

@@ -17,11 +17,11 @@ from unknot.cli.progress import announce_compiling, live_line
 from unknot.cli.streams import CLOSED_PIPE, cause, emit, say, warn
 from unknot.core.errors import InputError, printable
 from unknot.core.result import LeftOut, Result, Status
-from unknot.experiments.workers import Job, Workers
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.output import Outputs, OverwriteError, identity, write_file
 from unknot.formats.registry import read_document
 from unknot.formats.source import Source, watching_loads
+from unknot.parallel import Job, Workers
 
 _EXIT_CODES = {Status.INFEASIBLE: 1, Status.INCONSISTENT: 1, Status.UNKNOWN: 3, Status.CLOSED: 3}
 _RANK = (0, 1, 3, 2, CLOSED_PIPE, 130)

@@ -22,7 +22,7 @@ class PooledBatch(Batch):
     render_pools: Callable[[list[Any], Path], bytes | None] | None = None
 
     def _is_one_file(self) -> bool:
-        from unknot.formats.networks.repaired import can_write
+        from unknot.formats.qualitative.edit.repaired import can_write
 
         return self.output is not None and (self.render is None or can_write(self.output))
 
@@ -32,8 +32,8 @@ class PooledBatch(Batch):
         return super()._targets(paths, inputs)
 
     def _run_inputs(self, inputs: list[Input], targets: dict[str, Path]) -> None:
-        from unknot.formats.networks.node_dates import add_pooled_dates
-        from unknot.qualitative.merging import merge
+        from unknot.formats.qualitative.common.node_dates import add_pooled_dates
+        from unknot.qualitative.model.merge import merge
 
         documents = [self._read(one) for one in inputs]
         weights = self.weights or [1] * len(documents)

@@ -48,10 +48,10 @@ def _paired(
 
 
 def _confirm(problem: Any, record: dict[str, Any], weighted: bool) -> str:
-    from unknot.verify.networks import verify_consistent, verify_repair
+    from unknot.verify.qualitative import verify_consistent, verify_repair
 
     if weighted:
-        from unknot.verify.costs import verify_solution
+        from unknot.verify.weighted import verify_solution
 
         verify_solution(problem, record)
     elif "repairs" in record:

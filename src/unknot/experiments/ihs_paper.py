@@ -4,16 +4,16 @@ import statistics
 from functools import partial
 from typing import Any, NamedTuple
 
-from unknot.api.costs import solve
-from unknot.bandit.policies import Policy, Roulette
+from unknot.api.weighted import solve
 from unknot.core.clock import Clock
 from unknot.core.errors import WrongAnswerError
 from unknot.core.result import Progress, Status
 from unknot.experiments.random_costs import PAPER_CLASSES, of_class
 from unknot.experiments.summaries import new_figure, png, require_plotting, table
-from unknot.ihs.loop import PAPER_ARMS, Strategy
-from unknot.weighted.engines import Options
-from unknot.weighted.solving import Solving
+from unknot.portfolio.policies import Policy, Roulette
+from unknot.unsat.ihs.loop import PAPER_ARMS, Strategy
+from unknot.weighted.solve.driver import Solving
+from unknot.weighted.solve.methods import Options
 
 # The same domains, tuples and weights with fewer variables, so that most arms end within seconds.
 SHRUNK_CLASSES = (

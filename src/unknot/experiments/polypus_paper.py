@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from unknot.api.networks import repair
+from unknot.api.qualitative import repair
 from unknot.core.clock import Clock
 from unknot.core.incumbent import Incumbent
 from unknot.core.result import Status
 from unknot.experiments.random_networks import random_network
 from unknot.experiments.summaries import estimate, interval, new_figure, png, require_plotting, table
-from unknot.qualitative.orderings import ARMS
-from unknot.qualitative.polypus import REWARDS, Settings, greedus, polypus
 from unknot.qualitative.problem import Problem, Refinement
+from unknot.qualitative.repair.polypus import REWARDS, Settings, greedus, polypus
+from unknot.qualitative.repair.polypus_arms import ARMS
 
 DEGREES = (11, 12, 13, 14, 15, 20)
 EPOCHS, MOST_EPOCHS = 7, 10

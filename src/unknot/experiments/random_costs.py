@@ -6,7 +6,7 @@ from unknot.core.arrays import Array
 from unknot.core.errors import InputError
 from unknot.experiments.random_networks import distinct_pairs
 from unknot.weighted.functions.columns import Tables
-from unknot.weighted.model import CostNetwork
+from unknot.weighted.model.cost_network import CostNetwork
 
 # The classes of the paper's Table 1.
 PAPER_CLASSES = (

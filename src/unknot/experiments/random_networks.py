@@ -4,8 +4,8 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.errors import InputError
-from unknot.qualitative.calculus import Calculus
-from unknot.qualitative.network import Network
+from unknot.qualitative.calculi.calculus import Calculus
+from unknot.qualitative.model.network import Network
 
 
 def distinct_pairs(size: int, count: int, chance: np.random.Generator) -> tuple[Array, Array]:

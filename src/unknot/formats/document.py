@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from unknot.formats.source import Source
 
 if TYPE_CHECKING:
-    from unknot.qualitative.network import Network
-    from unknot.weighted.model import CostNetwork
+    from unknot.qualitative.model.network import Network
+    from unknot.weighted.model.cost_network import CostNetwork
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections import Counter
 
 from unknot.core.errors import InputError
 from unknot.formats.document import ReadOptions
-from unknot.formats.networks.headers import ENDS, first_rows, key
-from unknot.formats.networks.workbooks import NoTableError
+from unknot.formats.qualitative.common.headers import ENDS, first_rows, key
+from unknot.formats.qualitative.common.workbooks import NoTableError
 from unknot.formats.registry import FORMATS, by_suffix, format_named, opened, recognised
 from unknot.formats.sniffing import LOOKED_AT, sniff
 from unknot.formats.source import Source

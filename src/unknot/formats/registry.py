@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from unknot.core.errors import InputError, quoted
 from unknot.core.result import FileName, LeftOut
 from unknot.formats.document import Document, ReadOptions
-from unknot.formats.networks.editing import NetworkDocument
-from unknot.formats.networks.workbooks import as_table
+from unknot.formats.qualitative.common.workbooks import as_table
+from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.formats.sniffing import LAYOUTS, sniff
 from unknot.formats.source import Source, watching_loads
 
 if TYPE_CHECKING:
-    from unknot.qualitative.network import Network
-    from unknot.weighted.model import CostNetwork
+    from unknot.qualitative.model.network import Network
+    from unknot.weighted.model.cost_network import CostNetwork
 
 MOST_NETWORK_BYTES, MOST_LINES = 150_000_000, 4_000_000
 
@@ -27,20 +27,20 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "table": Format("networks.table", (".csv", ".tsv", ".tab", ".xlsx")),
-    "gqr": Format("networks.gqr", (".csp",)),
-    "standoff": Format("networks.standoff", ()),
-    "harris": Format("networks.harris", ()),
-    "timeml": Format("networks.timeml", (".tml",)),
-    "cat": Format("networks.cat", ()),
-    "turtle": Format("networks.turtle", (".ttl", ".nt")),
-    "sparq": Format("networks.sparq", (".sparq",)),
-    "qualreas": Format("networks.qualreas", ()),
-    "wcsp": Format("costs.wcsp", (".wcsp",), weighted=True),
-    "cfn": Format("costs.cfn", (".cfn",), weighted=True),
-    "uai": Format("costs.uai", (".uai",), weighted=True),
-    "lg": Format("costs.uai", (".lg",), weighted=True),
-    "wcnf": Format("costs.wcnf", (".wcnf", ".cnf"), weighted=True),
+    "table": Format("qualitative.table", (".csv", ".tsv", ".tab", ".xlsx")),
+    "gqr": Format("qualitative.gqr", (".csp",)),
+    "standoff": Format("qualitative.standoff", ()),
+    "harris": Format("qualitative.harris.pairs", ()),
+    "timeml": Format("qualitative.timeml", (".tml",)),
+    "cat": Format("qualitative.cat", ()),
+    "turtle": Format("qualitative.turtle.triples", (".ttl", ".nt")),
+    "sparq": Format("qualitative.sparq", (".sparq",)),
+    "qualreas": Format("qualitative.qualreas", ()),
+    "wcsp": Format("weighted.wcsp", (".wcsp",), weighted=True),
+    "cfn": Format("weighted.cfn", (".cfn",), weighted=True),
+    "uai": Format("weighted.uai", (".uai",), weighted=True),
+    "lg": Format("weighted.uai", (".lg",), weighted=True),
+    "wcnf": Format("weighted.wcnf", (".wcnf", ".cnf"), weighted=True),
 }
 _OTHER_NAMES = {
     "csv": "table", "tsv": "table", "csp": "gqr", "tbdense": "standoff", "tddiscourse": "standoff",
@@ -103,7 +103,7 @@ def _read(source: Source, options: ReadOptions) -> Document:
             raise InputError("dates apply only to qualitative networks")
         return document
     if options.dates or options.node_dates:
-        import_module("unknot.formats.networks.node_dates").add_dates(document, options.node_dates)
+        import_module("unknot.formats.qualitative.common.node_dates").add_dates(document, options.node_dates)
     vocabularies = dict.fromkeys(network.vocabulary for network in document.problems)
     document.warnings += [note for one in vocabularies if one for note in one.notes]
     return document

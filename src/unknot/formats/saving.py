@@ -8,12 +8,12 @@ from typing import Any
 from unknot.core.costs import Units
 from unknot.core.errors import InputError
 from unknot.core.result import FileName
-from unknot.formats.costs.writing import write_cfn, write_wcsp
-from unknot.formats.networks.repaired import WRITTEN, new_file
 from unknot.formats.output import Outputs, write_file
+from unknot.formats.qualitative.edit.repaired import WRITTEN, new_file
 from unknot.formats.source import uncompressed_name
-from unknot.qualitative.network import Network
-from unknot.weighted.model import CostNetwork
+from unknot.formats.weighted.writing import write_cfn, write_wcsp
+from unknot.qualitative.model.network import Network
+from unknot.weighted.model.cost_network import CostNetwork
 
 
 def encode(problems: Sequence[Any], suffix: str, rescale: bool = False) -> tuple[bytes, Units]:

@@ -2,7 +2,7 @@
 
 import re
 
-from unknot.formats.networks.headers import CONTEXTS, HARRIS, INFERENCES, LINKS, find_header
+from unknot.formats.qualitative.common.headers import CONTEXTS, HARRIS, INFERENCES, LINKS, find_header
 from unknot.formats.source import Source
 
 LOOKED_AT = 65_536

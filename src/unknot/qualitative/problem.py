@@ -7,9 +7,9 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.incumbent import Incumbent
-from unknot.qualitative.algebra import Algebra, algebra_of, to_planes
-from unknot.qualitative.calculus import Calculus
-from unknot.qualitative.network import Network
+from unknot.qualitative.calculi.calculus import Calculus
+from unknot.qualitative.calculi.planes import Algebra, algebra_of, to_planes
+from unknot.qualitative.model.network import Network
 
 # int64[link, plane]: relations that can all hold at once, and that closure alone shows to do so.
 # A link is kept if its entry lies within its label.

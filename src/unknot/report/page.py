@@ -14,8 +14,8 @@ import jinja2
 
 from unknot.core.errors import printable
 from unknot.core.result import Optimum, Result
-from unknot.qualitative.network import Link, Network
-from unknot.qualitative.results import CheckResult, RepairResult
+from unknot.qualitative.model.network import Link, Network
+from unknot.qualitative.model.results import CheckResult, RepairResult
 from unknot.report import drawing, wording
 
 # Past these a browser slows down and no reader gains. The page says what it leaves out.

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from unknot.core.result import Optimum, Result, Status
-from unknot.qualitative.calculus import plain
-from unknot.qualitative.chains import chain
-from unknot.qualitative.dates import DATE_LINK
-from unknot.qualitative.guesses import Labelled
-from unknot.qualitative.network import Link, Network
-from unknot.qualitative.results import CheckResult, Mark, Repair, RepairResult
+from unknot.qualitative.calculi.calculus import plain
+from unknot.qualitative.explain.chains import chain
+from unknot.qualitative.model.dates import DATE_LINK
+from unknot.qualitative.model.network import Link, Network
+from unknot.qualitative.model.probabilities import Labelled
+from unknot.qualitative.model.results import CheckResult, Mark, Repair, RepairResult
 
 MARKS = {Mark.FORCED: "forced", Mark.CHOICE: "one of several choices", Mark.UNDETERMINED: "undetermined"}
 _NOT_DECIDED = "Closure finds no fault, but it is not known to decide this calculus."

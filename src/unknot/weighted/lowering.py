@@ -12,13 +12,13 @@ import numpy as np
 
 from unknot.core.arrays import Array, zeros
 from unknot.core.clock import Task
-from unknot.core.elimination import eliminate
+from unknot.graphs.elimination import eliminate
 from unknot.weighted import tuning
 from unknot.weighted.functions.columns import Table, Tables
 from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.functions.table import Trie, as_dense
 from unknot.weighted.functions.table_builder import TableBuilder
-from unknot.weighted.packing import Packed
+from unknot.weighted.model.packing import Packed
 from unknot.weighted.problem import Assignment, Best, Problem, evaluate
 
 P = ParamSpec("P")

@@ -4,9 +4,9 @@ import numpy as np
 
 from unknot.core.arrays import Array, group_by, offsets, owners, zeros
 from unknot.core.incumbent import Incumbent
-from unknot.core.jit import helper, inline, kernel
-from unknot.core.saturating import plus
-from unknot.core.state import State
+from unknot.jit.compiler import helper, inline, kernel
+from unknot.jit.saturating import plus
+from unknot.jit.state import State
 from unknot.weighted.functions.columns import DENSE, Tables
 
 # int64[variable]: the position of each variable's value.

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from unknot.core.arrays import Array
 from unknot.core.costs import FORBIDDEN
-from unknot.core.precision import as_fraction
+from unknot.core.fixed_point import as_fraction
 from unknot.weighted.functions.table_builder import TableBuilder
 
 ExactCost = int | Fraction | float  # a float only if it is infinite

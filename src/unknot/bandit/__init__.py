@@ -1,1 +1,0 @@
-"""Policies that choose between strategies, and the portfolio that runs engines. They know no problem."""

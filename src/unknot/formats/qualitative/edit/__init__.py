@@ -1,0 +1,1 @@
+"""Writing repairs back into the file that they were found in."""

@@ -1,0 +1,1 @@
+"""Harris matrices, in their several layouts."""

@@ -1,0 +1,1 @@
+"""OWL-Time and GeoSPARQL, in Turtle or N-Triples."""

@@ -1,0 +1,244 @@
+"""toulbar2's .wcsp format."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from unknot.core.arrays import Array, zeros
+from unknot.core.costs import FORBIDDEN
+from unknot.formats.document import Document, ReadOptions
+from unknot.formats.source import Source
+from unknot.formats.weighted.keywords import Parameters, add_keyword_function
+from unknot.formats.weighted.tokens import Tokens, plain_bytes
+from unknot.jit.compiler import helper, kernel
+from unknot.jit.state import State
+from unknot.weighted.functions.columns import Tables
+from unknot.weighted.model.cost_network import MOST_VALUES, MOST_VARIABLES, CostNetwork
+
+_DONE, _KEYWORD, _ARITY, _VARIABLE, _REPEAT, _COST, _COUNT, _VALUE, _SHARED, _MISMATCH = range(10)
+_EXPECTED = {
+    _ARITY: "the arity of a function",
+    _VARIABLE: "a variable's number",
+    _REPEAT: "a variable that is not yet in this scope",
+    _COST: "a cost (an integer, 0 or more)",
+    _COUNT: "the number of tuples",
+    _VALUE: "a value within the variable's domain",
+    _SHARED: "the number of an earlier shared table",
+    _MISMATCH: "a shared table with these domain sizes and this default cost",
+}
+
+
+class _Reader(State):
+    numbers: Array  # every word, and a last one that is no number
+    at: int
+    size: Array
+    bound: int
+    left: int  # functions still to read
+    count: int = 0
+    tables: int = 0
+    shared: Array  # the functions that define shared tables
+    shared_count: int = 0
+    last_seen: Array  # [variable] the value of `left` when it was last in a scope
+    scope_start: Array
+    scope: Array
+    table: Array
+    cost_start: Array
+    costs: Array
+    tuple_start: Array
+    tuples: Array
+    default: Array
+
+
+@helper
+def _read_tuples(reader: _Reader, first: int, arity: int, default: int, count: int) -> int:
+    numbers, table = reader.numbers, reader.tables
+    at, cell, value = reader.at, reader.cost_start[table], reader.tuple_start[table]
+    for _ in range(count):
+        for k in range(arity):
+            if not 0 <= numbers[at] < reader.size[reader.scope[first + k]]:
+                reader.at = at
+                return _VALUE
+            reader.tuples[value], value, at = numbers[at], value + 1, at + 1
+        if numbers[at] < 0:
+            reader.at = at
+            return _COST
+        reader.costs[cell], cell, at = (
+            (FORBIDDEN if numbers[at] >= reader.bound else numbers[at]),
+            cell + 1,
+            at + 1,
+        )
+    reader.cost_start[table + 1], reader.tuple_start[table + 1], reader.default[table] = cell, value, default
+    reader.table[reader.count], reader.at, reader.tables = table, at, table + 1
+    return _DONE
+
+
+@helper
+def _reuse(reader: _Reader, first: int, arity: int, default: int, number: int) -> int:
+    if number > reader.shared_count:
+        return _SHARED
+    model = reader.shared[number - 1]
+    start, table = reader.scope_start[model], reader.table[model]
+    if reader.scope_start[model + 1] - start != arity:
+        return _MISMATCH
+    cells = 1.0
+    for k in range(arity):
+        cells *= reader.size[reader.scope[first + k]]
+        if reader.size[reader.scope[first + k]] != reader.size[reader.scope[start + k]]:
+            return _MISMATCH
+    # toulbar2 takes the shared default up to arity 3, and the new one above.
+    if (
+        reader.default[table] != default
+        and arity > 3
+        and cells > reader.cost_start[table + 1] - reader.cost_start[table]
+    ):
+        return _MISMATCH
+    reader.table[reader.count] = table
+    reader.at += 1
+    return _DONE
+
+
+@kernel
+def _read_functions(reader: _Reader) -> int:
+    """Stop at the end, at a keyword, or with `at` on a word that is wrong."""
+    numbers = reader.numbers
+    while reader.left:
+        if not -len(reader.size) <= numbers[reader.at] <= len(reader.size):
+            return _ARITY
+        arity, defines, first = (
+            abs(numbers[reader.at]),
+            numbers[reader.at] < 0,
+            reader.scope_start[reader.count],
+        )
+        for k in range(arity):
+            reader.at += 1
+            variable = numbers[reader.at]
+            if not 0 <= variable < len(reader.size):
+                return _VARIABLE
+            if reader.last_seen[variable] == reader.left:
+                return _REPEAT
+            reader.scope[first + k], reader.last_seen[variable] = variable, reader.left
+        reader.scope_start[reader.count + 1] = first + arity
+        reader.at, reader.left = reader.at + 1, reader.left - 1
+        default = FORBIDDEN if numbers[reader.at] >= reader.bound else numbers[reader.at]
+        if default < 0:
+            return _KEYWORD if default == -1 else _COST
+        reader.at += 1
+        count = numbers[reader.at]
+        if count <= -FORBIDDEN:
+            return _COUNT
+        reader.at += count >= 0
+        status = (
+            _read_tuples(reader, first, arity, default, count)
+            if count >= 0
+            else _reuse(reader, first, arity, default, -count)
+        )
+        if status != _DONE:
+            return status
+        reader.shared[reader.shared_count] = reader.count
+        reader.shared_count += defines
+        reader.count += 1
+    return _DONE
+
+
+class _Parameters(Parameters):
+    def __init__(self, model: CostNetwork, tokens: Tokens, bound: int) -> None:
+        super().__init__(model)
+        self.tokens, self.bound = tokens, bound
+        self.first_word = 0  # of the present function
+
+    def word(self, tag: str) -> str:
+        return self.tokens.take(f"a parameter ({tag})")
+
+    def integer(self, tag: str) -> int:
+        return self.tokens.integer(f"an integer ({tag})", -(2**60), 2**60)
+
+    variable = integer
+
+    def cost(self, tag: str) -> int:
+        cost = self.tokens.integer(_EXPECTED[_COST], 0, FORBIDDEN + 1)
+        return FORBIDDEN if cost >= self.bound else cost
+
+    def rows(self, tag: str, *columns: Callable[[str], Any], count: int | None = None) -> list[list[Any]]:
+        count = self.tokens.integer(f"a count ({tag})") if count is None else count
+        return [[column(tag) for column in columns] for _ in range(count)]
+
+    def has_more(self) -> bool:
+        """Here alone, toulbar2 lets a line end mean something."""
+        return self.tokens.rest_of_line() > 0
+
+    def has_knapsack_state(self) -> bool:
+        """It ends the function's own line. In a file without such lines, the next function follows."""
+        tokens = self.tokens
+        if not (count := tokens.rest_of_line()) or not tokens.starts_line(self.first_word):
+            return False
+        return count % 3 == 0 and tokens.word(tokens.at) == str(count // 3 - 1)
+
+
+def read(source: Source, options: ReadOptions) -> Document:
+    data = plain_bytes(source)
+    # The name may hold brackets, which would otherwise be words of their own.
+    first_word = re.match(rb"\s*(\S*)", data)
+    name = first_word[1] if first_word else b""
+    tokens = Tokens(source, data.replace(name, b"name", 1) if b"[" in name or b"]" in name else data)
+    tokens.take("the problem's name")
+    count = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
+    tokens.integer("the largest domain size")
+    functions, bound = (
+        tokens.integer("the number of functions"),
+        tokens.integer("the upper bound", 0, FORBIDDEN + 1),
+    )
+    model = CostNetwork(name.decode(errors="replace"), bound=int(tokens.word(tokens.at - 1)[:40]))
+    sizes = np.abs(
+        tokens.integers(count, f"a domain size (at most {MOST_VALUES:,})", -MOST_VALUES, MOST_VALUES + 1)
+    )
+    with tokens.blame(tokens.at - 1):
+        for size in sizes.tolist():
+            model.add_variable(None, size)
+    numbers, room = tokens.numbers(slice(None), padded=True), min(functions, len(tokens) // 3) + 1
+    if bound == FORBIDDEN:
+        for index in np.flatnonzero(numbers == FORBIDDEN).tolist():
+            if int(tokens.word(index)[:40]) < (model.bound or 0):
+                raise tokens.expected("a cost below 2^62, or a hard one that reaches the upper bound", index)
+    reader = _Reader(
+        numbers=numbers,
+        at=tokens.at,
+        size=sizes,
+        bound=bound,
+        left=functions,
+        shared=zeros(room),
+        last_seen=zeros(count),
+        scope_start=zeros(room + 1),
+        scope=np.empty(len(tokens), np.int64),
+        table=zeros(room),
+        cost_start=zeros(room + 1),
+        costs=np.empty(len(tokens), np.int64),
+        tuple_start=zeros(room + 1),
+        tuples=np.empty(len(tokens), np.int32),
+        default=zeros(room),
+    )
+    parameters = _Parameters(model, tokens, bound)
+    while (status := _read_functions(reader)) == _KEYWORD:
+        tokens.at = reader.at + 1
+        parameters.scope = reader.scope[
+            reader.scope_start[reader.count] : reader.scope_start[reader.count + 1]
+        ].tolist()
+        parameters.first_word = reader.at - len(parameters.scope) - 1
+        with tokens.blame(tokens.at):
+            add_keyword_function(tokens.take("a keyword"), parameters)
+        reader.at = tokens.at
+    if status != _DONE:
+        raise tokens.expected(_EXPECTED[status], reader.at)
+    if reader.at < len(tokens):
+        raise tokens.expected(f"the end, as the first line announces {functions} functions", reader.at)
+    scope_start, cost_start = reader.scope_start[: reader.count + 1], reader.cost_start[: reader.tables + 1]
+    tuple_start = reader.tuple_start[: reader.tables + 1]
+    scope, costs, tuples = (
+        reader.scope[: scope_start[-1]].copy(),
+        reader.costs[: cost_start[-1]],
+        reader.tuples[: tuple_start[-1]],
+    )
+    table, default = reader.table[: reader.count], reader.default[: reader.tables]
+    model.add_tables(Tables(scope_start, scope, table, cost_start, costs, tuple_start, tuples, default))
+    return Document(source, [model])

@@ -1,0 +1,1 @@
+"""Deciding whether links can all hold, and what follows from them."""

@@ -1,0 +1,1 @@
+"""The complete solver for any calculus: clause learning over algebraic closure."""

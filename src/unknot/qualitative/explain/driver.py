@@ -1,0 +1,135 @@
+"""From a solution to a list of repairs with their reasons."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from unknot.core.clock import Clock
+from unknot.core.errors import InputError, quoted
+from unknot.qualitative.calculi.planes import from_planes
+from unknot.qualitative.calculi.vocabulary import Vocabulary, own_vocabulary
+from unknot.qualitative.consistency.blocks import hopeless
+from unknot.qualitative.consistency.conflicts import all_soft
+from unknot.qualitative.consistency.driver import Checking
+from unknot.qualitative.consistency.witness import Witness
+from unknot.qualitative.explain.budget import Budget
+from unknot.qualitative.explain.chains import Chain, chain
+from unknot.qualitative.explain.optima import other_repairs
+from unknot.qualitative.explain.parts import Part, repaired_parts
+from unknot.qualitative.explain.reasons import marks, reasons
+from unknot.qualitative.explain.relabelling import relabel
+from unknot.qualitative.model.network import Network
+from unknot.qualitative.model.probabilities import labelling
+from unknot.qualitative.model.results import Mark, Repair, RepairResult
+from unknot.qualitative.model.spelling import Speller
+from unknot.qualitative.problem import Problem
+
+
+def keeping(network: Network, keep: str | Iterable[str]) -> Network:
+    """A copy in which the links with these ids, or at `line:N`, are hard."""
+    locked = network.copy()
+    wanted = {str(name) for name in ([keep] if isinstance(keep, str) else keep)}
+    unknown = set(wanted)
+    for index in range(len(network) if wanted else 0):
+        if names := wanted & {network.id_of(index), f"line:{network.lines[index]}"}:
+            locked.hard[index] = True
+            unknown -= names
+    if unknown:
+        raise InputError(
+            f"there is no link {quoted(min(unknown))} to keep: give its id, or line:N", network.file
+        )
+    return locked
+
+
+def name_hard_conflict(result: RepairResult, problem: Problem, clock: Clock) -> None:
+    hard = np.flatnonzero(problem.hard)
+    run = Checking(all_soft(problem.subset(hard)), 1)
+    clock.attempt(run.run())
+    found, result.minimal = run.conflicts()
+    result.conflicts = [
+        [result.original.link(k) for k in sorted(hard[conflict].tolist())] for conflict in found
+    ]
+
+
+def _vocabulary(network: Network) -> Vocabulary:
+    return network.vocabulary or own_vocabulary(network.calculus)
+
+
+def _dropped(parts: list[Part]) -> set[int]:
+    return {link for part in parts for link in part.links[part.dropped].tolist()}
+
+
+@dataclass
+class _Findings:
+    """True to what is known wherever Ctrl-C stops `gather`."""
+
+    witness: Witness
+    chains: dict[int, Chain] = field(default_factory=dict)
+    shortest: set[int] = field(default_factory=set)
+    marks: dict[int, Mark] = field(default_factory=dict)
+
+    def _wanted(self, network: Network, link: int) -> int:
+        """The base relations that a label can state for the link, less those that its conflict rules out."""
+        ends = network.nodes[network.sources[link]], network.nodes[network.targets[link]]
+        stated = reduce(or_, _vocabulary(network).writable_between(*ends), 0)
+        implied = self.chains[link].implied if link in self.chains else None
+        return stated & (implied or stated)
+
+    def gather(self, result: RepairResult, problem: Problem, budget: Budget, alternatives: int) -> None:
+        network, is_optimal = result.original, result.cost == result.bound
+        lost = np.flatnonzero(hopeless(problem)).tolist()
+        self.marks = dict.fromkeys(lost, Mark.FORCED)
+        parts = repaired_parts(problem, self.witness.relations) if alternatives or not budget.is_spent else []
+        why = reasons(parts, budget.portion(0.5)) | {link: ([link], True) for link in lost}
+        self.chains = {link: chain(network, conflict) for link, (conflict, _) in why.items()}
+        self.shortest = {link for link, (_, is_shortest) in why.items() if is_shortest}
+        if result.maximal and not network.guesses:
+            wanted = {link: self._wanted(network, link) for link in _dropped(parts)}
+            self.witness = relabel(problem, self.witness, parts, wanted, budget.portion(0.5))
+        if not is_optimal:
+            return
+        self.marks |= marks(parts, budget)
+        if alternatives:
+            # These were asked for, so only the time limit ends the search.
+            others, ended = other_repairs(parts, self.marks, alternatives, Budget(np.inf, budget.wall))
+            result.alternatives = [[network.link(k) for k in sorted(links + lost)] for links in others]
+            result.no_more_alternatives = ended
+            changed = _dropped(parts)
+            for links in others:
+                self.marks |= dict.fromkeys(changed.difference(links), Mark.CHOICE)
+
+
+def explain(
+    result: RepairResult, problem: Problem, witness: Witness, budget: Budget, alternatives: int
+) -> None:
+    """Fill in the result's solution and repairs. The links that are changed stay the same."""
+    network, found = result.original, _Findings(witness)
+    result.alternatives = [] if alternatives else None
+    try:
+        found.gather(result, problem, budget, alternatives)
+    except KeyboardInterrupt:
+        budget.wall.interrupted = True
+    relations = found.witness.relations
+    broken = np.flatnonzero(problem.broken(relations))
+    speller = Speller(_vocabulary(network), network.labels.values() if len(broken) else ())
+    for index, now in zip(broken.tolist(), from_planes(relations[broken])):
+        link = network.link(index)
+        conflict = (
+            [index, *(step.link for step in found.chains[index].steps)] if index in found.chains else []
+        )
+        result.repairs.append(
+            Repair(
+                **vars(link),
+                now=network.calculus.names(now)[0],
+                new_label=speller.label(link, now & -now),
+                mark=found.marks.get(index, Mark.UNDETERMINED),
+                conflict=tuple(map(network.link, conflict)),
+                shortest=index in found.shortest,
+            )
+        )
+    result.solution = found.witness.solution(network)
+    if network.guesses:
+        result.labelling = labelling(network, from_planes(relations))

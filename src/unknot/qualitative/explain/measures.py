@@ -1,0 +1,64 @@
+"""The minimal conflicts of a network, from which its inconsistency is measured."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unknot.core.clock import Task
+from unknot.qualitative.consistency.blocks import series, standalone
+from unknot.qualitative.consistency.conflicts import all_soft, shrink
+from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.explain.shortest import Neighbours, Reason
+from unknot.qualitative.problem import Problem
+
+Conflicts = dict[frozenset[int], None]  # a set that keeps its order
+_Links = frozenset[int]
+
+
+def short_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
+    """One for each link that has one, so that a small budget still finds a fair sample."""
+    path = series(problem)
+    path_length = np.bincount(path)[path]
+    # A cycle has all the links of a path or none, so a long path is in no short cycle.
+    neighbours, covered = Neighbours(problem, np.flatnonzero(path_length <= 5)), set[int]()
+    for most_links in (3, 5):
+        for reason in map(Reason, np.flatnonzero(path_length <= most_links).tolist()):
+            if reason.link not in covered:
+                yield from neighbours.find_cycle(reason, most_links)
+            if reason.conflict:
+                # A triangle has no smaller conflict in it.
+                pairs = {frozenset((problem.source[k], problem.target[k])) for k in reason.conflict}
+                if not len(pairs) == len(reason.conflict) == 3:
+                    yield from shrink(problem, reason.conflict)
+                    yield 300_000
+                found[frozenset(reason.conflict)] = None
+                covered.update(reason.conflict)
+
+
+def _branches(without: _Links, within: _Links, choices: list[int]) -> Iterator[tuple[_Links, _Links]]:
+    for count in reversed(range(len(choices))):
+        yield without | {choices[count]}, within.union(choices[:count])
+
+
+def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
+    """Reiter's tree: any other minimal conflict lacks one of this one's links, and has those before it."""
+    checker = Checker(standalone(all_soft(problem), np.arange(len(problem))))
+    path = series(problem).tolist()  # the first link of a path stands for all of it
+    pending: list[Iterator[tuple[_Links, _Links]]] = [iter([(_Links(), _Links())])]
+    while pending:
+        if (branch := next(pending[-1], None)) is None:
+            pending.pop()
+            continue
+        without, within = branch
+        known = (conflict for conflict in found if without.isdisjoint(conflict))
+        conflict = min(known, key=lambda conflict: len(conflict - within), default=None)
+        yield 10_000 + 300 * len(found) + 50 * len(within)
+        if conflict is None:
+            active = np.ones(len(checker.problem), bool)
+            active[list(without)] = False
+            if (verdict := (yield from checker.test(active))).refinement is not None:
+                continue
+            yield from shrink(problem, links := verdict.conflict.tolist())
+            yield 300_000
+            found[conflict := frozenset(links)] = None
+        pending.append(_branches(without, within, sorted({path[link] for link in conflict} - within)))

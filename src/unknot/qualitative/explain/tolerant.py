@@ -1,0 +1,74 @@
+"""Inference that tolerates inconsistency: a relation is possible if some optimal repair allows it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from unknot.core.arrays import Array
+from unknot.core.clock import Clock, OutOfTimeError
+from unknot.qualitative.consistency.blocks import hopeless
+from unknot.qualitative.consistency.inference import Inference
+from unknot.qualitative.explain.budget import Budget
+from unknot.qualitative.explain.optima import other_repairs, repair_within
+from unknot.qualitative.explain.parts import repaired_parts
+from unknot.qualitative.problem import Problem
+from unknot.qualitative.repair.driver import Repairing
+from unknot.qualitative.repair.methods import Options
+
+# Up to this many optimal repairs are taken one by one. With more, or with few pairs, it goes by pair.
+_LISTED = 200
+
+
+@dataclass
+class TolerantInference:
+    """`possible[pair, plane]` never loses a relation that some optimal repair allows."""
+
+    problem: Problem
+    source: Array
+    target: Array
+
+    def __post_init__(self) -> None:
+        # An optimal repair is free to change a link of weight 0, so nothing follows from one.
+        self.problem = self.problem.subset(np.flatnonzero(self.problem.hard | (self.problem.weight > 0)))
+        self.possible = np.tile(self.problem.algebra.universal, (len(self.source), 1))
+        self._seen = np.zeros_like(self.possible)
+        self.cost: int | None = None  # the least, once it is proven
+
+    def _see(self, dropped: Array, budget: Budget) -> None:
+        inference = Inference(self.problem.subset(np.flatnonzero(~dropped)), self.source, self.target)
+        budget.run(inference.run(closure_only=False))
+        self._seen |= inference.possible
+
+    def _ask_about_each_pair(self, cost: int, budget: Budget) -> None:
+        for pair in range(len(self.source)):
+            while (unseen := self.possible[pair] & ~self._seen[pair]).any():
+                asked = self.problem.with_pairs(self.source[[pair]], self.target[[pair]])
+                dropped = repair_within(
+                    replace(asked, label=np.vstack((self.problem.label, unseen))), cost, budget
+                )
+                if dropped is None:
+                    self.possible[pair] &= ~unseen
+                else:
+                    self._see(dropped[:-1], budget)
+
+    def run(self, clock: Clock) -> None:
+        """Raises OutOfTimeError. If the hard links conflict, `cost` stays None."""
+        problem, budget = self.problem, Budget(np.inf, clock)
+        repairing = Repairing(problem, "auto", Options())
+        repairing.run(clock)
+        if repairing.lower >= problem.ceiling:
+            return
+        if (found := repairing.witness()) is None or problem.cost(found.relations) > repairing.lower:
+            raise OutOfTimeError
+        self.cost = repairing.lower
+        self._see(problem.broken(found.relations), budget)
+        most = min(_LISTED, len(self.source))
+        others, ended = other_repairs(repaired_parts(problem, found.relations), {}, most, budget)
+        for links in others:
+            dropped = hopeless(problem)
+            dropped[links] = True
+            self._see(dropped, budget)
+        if ended:
+            self.possible = self._seen
+        else:
+            self._ask_about_each_pair(self.cost, budget)

@@ -1,0 +1,1 @@
+"""The user's network, and the results of the commands on it."""

@@ -1,0 +1,45 @@
+"""Pooling the links of several sources."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unknot.core.costs import Number
+from unknot.core.errors import InputError, quoted
+from unknot.qualitative.model.network import Network
+
+
+def merge(
+    networks: Sequence[Network], weights: Sequence[Number] | None = None, names: Sequence[str] | None = None
+) -> Network:
+    """One network with every link, in order. Nodes of one name are one node.
+
+    Each source's weight multiplies those of its links, and its name becomes their `origin`.
+    """
+    if not networks:
+        raise InputError("there is nothing to merge")
+    weights = [1] * len(networks) if weights is None else weights
+    names = names or [network.file or network.name or str(k + 1) for k, network in enumerate(networks)]
+    if not len(networks) == len(weights) == len(names):
+        raise InputError(f"give one weight and one name for each of the {len(networks)} sources")
+    first = networks[0]
+    pool = Network(first.calculus, "merged")
+    for network, factor, name in zip(networks, weights, names):
+        if network.calculus is not first.calculus:
+            raise InputError(f"{quoted(name)} is in {network.calculus.name}, not in {first.calculus.name}")
+        if not factor > 0:
+            raise InputError(f"the weight of a source must be more than 0, not {factor}")
+        for node in network.nodes:
+            pool.add_node(node)
+        pool.mentions = network.mentions | pool.mentions
+        pool.guesses += [
+            guess._replace(links=range(len(pool) + guess.links.start, len(pool) + guess.links.stop))
+            for guess in network.guesses
+        ]
+        for index, weight in enumerate(network.weights):
+            scaled = factor if math.isinf(factor) else round(weight * factor, 12)
+            pool.add_copy(network, index, weight=scaled, id=f"{name}:{network.id_of(index)}", origin=name)
+    if first.vocabulary and len({one.vocabulary and one.vocabulary.name for one in networks}) == 1:
+        instants = frozenset(node for one in networks if one.vocabulary for node in one.vocabulary.instants)
+        pool.vocabulary = replace(first.vocabulary, instants=instants)
+    return pool

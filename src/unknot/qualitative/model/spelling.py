@@ -1,0 +1,44 @@
+"""The label that a repaired link takes, spelt as its file spells labels."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from unknot.qualitative.calculi.calculus import plain
+from unknot.qualitative.calculi.vocabulary import Vocabulary
+from unknot.qualitative.model.network import Link
+
+
+class Speller:
+    def __init__(self, vocabulary: Vocabulary, used: Iterable[str]) -> None:
+        self._vocabulary = vocabulary
+        split = vocabulary.calculus.split
+        parts = [part for label, _ in Counter(used).most_common() for part in split(label)]
+        self._by_letters = {plain(part): part for part in reversed(parts)}
+        self._by_meaning = {vocabulary.meaning(part): part for part in reversed(parts)}
+        lettered = "".join(parts) if vocabulary.calculus.decided_by_closure else ""
+        self._case = str.upper if lettered.isupper() else str.lower if lettered.islower() else str
+        self._dash = "_" if "_" in lettered and "-" not in lettered else "-"
+
+    def _spelt(self, label: str) -> str:
+        if self._vocabulary.open:
+            return self._by_meaning.get(self._vocabulary.meaning(label)) or self._case(label)
+        is_mixed = not (label.isupper() or label.islower())
+        usual = label if is_mixed else self._case(label).replace("-", self._dash)
+        return self._by_letters.get(plain(label)) or usual
+
+    def label(self, link: Link, now: int) -> str | None:
+        """The most specific label that allows the base relation `now`, of those that the link can take."""
+        vocabulary = self._vocabulary
+        writable = vocabulary.writable_between(link.source, link.target)
+        if link.label in vocabulary.for_instants:  # `before` turns into `after`, not into its synonym
+            writable = writable | vocabulary.writable_for_instants
+        fitting = [relation for relation in writable if relation & now]
+        return self._spelt(writable[min(fitting, key=int.bit_count)]) if fitting else None
+
+    def vague(self) -> str | None:
+        """The label that allows anything, if the file has one."""
+        vocabulary = self._vocabulary
+        label = vocabulary.vague or self._by_letters.get("vague")
+        if label and vocabulary.meaning(label) == vocabulary.calculus.universal:
+            return self._spelt(label)
+        return None

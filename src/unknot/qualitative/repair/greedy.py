@@ -1,0 +1,51 @@
+"""First repairs in linear time, so that the earliest stop still has a sensible answer."""
+
+import numpy as np
+
+from unknot.core.arrays import Array
+from unknot.jit.compiler import kernel
+from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
+from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.problem import Problem, Refinement
+
+
+@kernel
+def _span(links: Array, source: Array, target: Array, parent: Array, in_forest: Array) -> None:
+    """Kruskal's algorithm."""
+    for link in links:
+        x, y = source[link], target[link]
+        while parent[x] != x:
+            parent[x] = parent[parent[x]]
+            x = parent[x]
+        while parent[y] != y:
+            parent[y] = parent[parent[y]]
+            y = parent[y]
+        parent[x], in_forest[link] = y, x != y
+
+
+def _heaviest_forest(problem: Problem) -> Refinement:
+    """Links that form no cycle can always hold. The others are left open."""
+    in_forest, heaviest_first = np.zeros(len(problem), bool), np.lexsort((-problem.weight, ~problem.hard))
+    _span(heaviest_first, problem.source, problem.target, np.arange(problem.size), in_forest)
+    return np.where(in_forest[:, None], problem.label & -problem.label, problem.algebra.universal)
+
+
+def following_the_order(checker: Checker, may_go: Array) -> list[Refinement]:
+    """One timeline's relations, or none. Only links that `may_go` are dropped to break a cycle."""
+    timeline = checker.order.greedy_timeline(may_go)
+    return [] if timeline is None else [relations_in(checker.problem, timeline)]
+
+
+def first_repairs(checker: Checker) -> list[Refinement]:
+    """A few refinements, any of which may break a hard link."""
+    problem = checker.problem
+    if not problem.calculus.decided_by_closure:
+        return [problem.identity()]
+    if not checker.on_a_line:
+        return [problem.identity(), _heaviest_forest(problem)]
+    found = following_the_order(checker, ~problem.hard)
+    broken = problem.broken(found[0]) if found else np.ones(len(problem), bool)
+    # The order is blind to labels such as meets|met_by. A forest keeps about a link for each node.
+    if broken[problem.hard].any() or (~broken).sum() < 0.9 * min(len(problem), problem.size):
+        found.append(relations_in(problem, timeline_of(problem, _heaviest_forest(problem))))
+    return [*found, problem.identity()]

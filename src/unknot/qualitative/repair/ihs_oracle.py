@@ -1,0 +1,51 @@
+"""Repair as implicit hitting sets: a soft link is a component with the levels 0 and its weight."""
+
+import numpy as np
+
+from unknot.core.arrays import Array
+from unknot.core.clock import Task
+from unknot.core.incumbent import Incumbent
+from unknot.qualitative.consistency.blocks import series
+from unknot.qualitative.consistency.conflicts import LONG
+from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.problem import Refinement
+from unknot.unsat.ihs.oracle import Core, Levels, Oracle
+
+# Growing a core takes a test for each path in it. Past this many, it is used as it is.
+_MOST_PATHS = 1000
+
+
+class LinkOracle(Oracle):
+    def __init__(self, checker: Checker, best: Incumbent[Refinement]) -> None:
+        self._checker, self._best, self._problem = checker, best, checker.problem
+        self._links = np.flatnonzero(self._problem.weight)
+        costs = np.column_stack((np.zeros_like(self._links), self._problem.weight[self._links]))
+        self.levels = Levels(2 * np.arange(len(self._links) + 1), costs.ravel())
+
+    def _active(self, vector: Array) -> Array:
+        active = np.zeros(len(self._problem), bool)
+        active[self._links] = vector == self.levels.bottom
+        return active
+
+    def _core(self, links: Array) -> Core:
+        return 2 * np.searchsorted(self._links, links) + 1
+
+    def stuck_with(self, core: Core, level: int) -> Array:
+        if len(core) <= LONG:
+            return super().stuck_with(core, level)
+        links = np.concatenate((self._links[core // 2], np.flatnonzero(self._problem.hard)))
+        path = series(self._problem.subset(links))[: len(core)]
+        if len(np.unique(path)) > _MOST_PATHS:
+            return core
+        return np.asarray(core[path == path[core == level]])
+
+    def cheap_cores(self, vector: Array) -> Task[list[Core]]:
+        cycles = yield from self._checker.cycles(self._active(vector) * self._problem.weight)
+        return [self._core(cycle) for cycle in cycles]
+
+    def test(self, vector: Array) -> Task[Core | None]:
+        verdict = yield from self._checker.test(self._active(vector))
+        if verdict.refinement is None:
+            return self._core(verdict.conflict)
+        self._problem.offer(verdict.refinement, self._best)
+        return None

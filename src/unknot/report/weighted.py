@@ -1,0 +1,55 @@
+"""The result of `solve`, for a terminal."""
+
+import textwrap
+from decimal import ROUND_UP, Context
+
+from unknot.core.errors import printable
+from unknot.core.result import Status
+from unknot.weighted.model.results import SolveResult
+
+_MOST_SHOWN = 200
+
+
+def _assignment(solution: dict[str, object], indent: str) -> list[str]:
+    pairs = [printable(f"{name}={value}") for name, value in list(solution.items())[:_MOST_SHOWN]]
+    if len(solution) > _MOST_SHOWN:
+        pairs.append(f"... and {len(solution) - _MOST_SHOWN:,} more: see --json or -o")
+    return textwrap.wrap(
+        "  ".join(pairs), 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )
+
+
+def _rounded_up(tolerance: float) -> str:
+    return f"{float(Context(2, ROUND_UP).create_decimal(tolerance)):g}"
+
+
+def describe_solution(result: SolveResult) -> str:
+    amount = (
+        "log-probability" if result.log_probability is not None else "value" if result.maximised else "cost"
+    )
+    bound = f"{'upper' if result.maximised else 'lower'} bound {result.bound}"
+    verdict = {
+        Status.OPTIMAL: f"optimal, {amount} {result.cost}",
+        Status.FEASIBLE: f"feasible, {amount} {result.cost}, {bound}",
+        Status.INFEASIBLE: "infeasible",
+        Status.UNKNOWN: f"unknown: no solution found in time, {bound}",
+    }[result.status]
+    if result.tolerance:
+        verdict += f", to within {_rounded_up(result.tolerance)} as costs were rounded"
+    took = f"{result.seconds:.3f} s" + ", interrupted" * result.interrupted
+    lines = [printable(f"{result.file or result.name}: {verdict} ({took})")]
+    lines += _assignment(dict(result.solution or {}), "  ")
+    for rank, other in enumerate(result.runners_up, 2):
+        lines += [f"  number {rank}, {amount} {other.cost}", *_assignment(dict(other.solution), "    ")]
+    if result.cut_short:
+        listed = len(result.runners_up) + (result.solution is not None)
+        lines.append(f"  The list was cut short after {listed:,}: there may be more solutions. Raise -t.")
+    if result.conflict:
+        lines.append(
+            "  These hard constraints cannot all hold"
+            + (":" if result.conflict_is_minimal else " (perhaps fewer do):")
+        )
+        lines += [printable(f"    {constraint}") for constraint in result.conflict[:_MOST_SHOWN]]
+    elif result.conflict is not None:
+        lines.append("  The hard constraints can hold, but no solution is better than the bound.")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Optimising from unsatisfiable cores, for any problem that supplies an oracle."""

@@ -1,0 +1,1 @@
+"""Implicit hitting sets (IHS)."""

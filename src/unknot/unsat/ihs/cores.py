@@ -1,0 +1,171 @@
+"""The cores found so far, and vectors that hit them all."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from unknot.core.arrays import Array, group_by, offsets, owners, spans, zeros
+from unknot.core.clock import SLICE, Task, within
+from unknot.core.costs import FORBIDDEN
+from unknot.graphs.components import component_roots
+from unknot.unsat.ihs.highs import MOST_COST, solve_apart
+from unknot.unsat.ihs.lagrangian import ENDED, PAUSED, Branching, branching, explore, greedy
+from unknot.unsat.ihs.oracle import Core, Levels
+
+# The Python around one search, in units of work.
+_SET_UP = 150_000
+# The work after which a search asks HiGHS, which takes about as long to start.
+_PATIENCE = 150_000_000
+
+
+def _suits_mip(search: Branching) -> bool:
+    cores, is_binary = len(search.cores), len(search.cost) == 2 * len(search.low)
+    return (
+        is_binary
+        and cores <= 4000
+        and len(search.core_levels) <= 8 * cores
+        and search.cost.sum(dtype=float) <= MOST_COST
+    )
+
+
+def _ask_mip(search: Branching) -> Task[bool]:
+    """Improve the search's best vector and bound. Return whether that settles it."""
+    columns = search.core_levels // 2
+    bound, chosen = yield from solve_apart(
+        search.cost[1::2].tolist(), search.core_start.tolist(), columns.tolist()
+    )
+    if chosen is None or not np.logical_or.reduceat(np.isin(columns, chosen), search.core_start[:-1]).all():
+        return False
+    vector = search.start[:-1] + np.isin(np.arange(len(search.low)), chosen)
+    if (cost := int(search.cost[vector].sum())) < search.upper:
+        search.best, search.upper = vector, cost
+    search.lower = max(search.lower, min(bound, search.upper))
+    return search.upper <= max(search.lower, search.enough)
+
+
+class _Part(NamedTuple):
+    """The cheapest way to hit a group of cores that shares no component with the others."""
+
+    cores: int
+    cost: int
+    levels: Array
+
+
+class Cores:
+    def __init__(self, levels: Levels) -> None:
+        self.levels = levels
+        self._start = zeros(1)
+        self._named = zeros(0)
+        self._multiplier = np.zeros(0)  # kept from one search to the next
+        self._mip_pays = True  # until it first fails to finish
+        self._solved: dict[int, _Part] = {}  # by the group's first core
+
+    def __len__(self) -> int:
+        return len(self._multiplier)
+
+    def add(self, cores: Iterable[Core]) -> None:
+        cores = list(cores)
+        self._start = np.concatenate(
+            (self._start[:-1], len(self._named) + offsets(np.array([len(c) for c in cores])))
+        )
+        self._named = np.concatenate((self._named, *cores))
+        self._multiplier = np.pad(self._multiplier, (0, len(cores)))
+
+    def _search(self, cores: Array) -> tuple[Branching, Array]:
+        """A search over just the levels that these cores name, and the usual number of each of its levels."""
+        lengths = self._start[cores + 1] - self._start[cores]
+        named = self._named[spans(self._start[cores], lengths)]
+        used = np.zeros(len(self.levels.cost), bool)
+        used[named] = True
+        used[self.levels.bottom[self.levels.component[named]]] = True
+        levels = np.flatnonzero(used)
+        start = np.append(
+            np.flatnonzero(self.levels.bottom[self.levels.component[levels]] == levels), len(levels)
+        )
+        renumbered = np.empty(len(used), np.int64)
+        renumbered[levels] = np.arange(len(levels))
+        search = branching(
+            start, self.levels.cost[levels], offsets(lengths), renumbered[named], self._multiplier[cores]
+        )
+        return search, levels
+
+    def _vector(self, levels: Array) -> Array:
+        vector: Array = self.levels.bottom.copy()
+        vector[self.levels.component[levels]] = levels
+        return vector
+
+    def _run(self, search: Branching, cores: Array, on_bound: Callable[[int], None]) -> Task[None]:
+        status, spent = PAUSED, 0
+        yield _SET_UP + 15 * len(search.core_levels)
+        while status == PAUSED:
+            status = explore(search, SLICE)
+            on_bound(search.lower)
+            work, search.work = search.work, 0
+            if len(self._multiplier) and search.depth == 0:
+                self._multiplier[cores] = search.multiplier
+            yield work
+            if (
+                status == PAUSED
+                and spent < _PATIENCE <= spent + work
+                and self._mip_pays
+                and _suits_mip(search)
+            ):
+                self._mip_pays = yield from _ask_mip(search)
+                on_bound(search.lower)
+                status = ENDED if self._mip_pays else PAUSED
+            spent += work
+
+    def greedy(self) -> Task[Array]:
+        """A cheap vector, with no promise."""
+        search, levels = self._search(np.arange(len(self)))
+        search.upper = FORBIDDEN + 1  # above any sum, as sums saturate
+        greedy(search)
+        yield _SET_UP + 15 * len(self._named) + search.work
+        return self._vector(levels[search.best])
+
+    def below(self, limit: int, on_bound: Callable[[int], None]) -> Task[Array | None]:
+        """Any vector that costs less than `limit`. Lower bounds on such vectors go to `on_bound`."""
+        cores = np.arange(len(self))
+        search, levels = self._search(cores)
+        search.upper, search.enough = limit, limit - 1
+        yield from self._run(search, cores, on_bound)
+        return self._vector(levels[search.best]) if search.upper < limit else None
+
+    def bound(self, limit: int, on_bound: Callable[[int], None], budget: int) -> Task[None]:
+        """Spend about `budget` work on a lower bound alone."""
+        cores = np.arange(len(self))
+        search, _ = self._search(cores)
+        search.upper = limit
+        yield from within(self._run(search, cores, on_bound), budget + 100 * len(self._named))
+
+    def cheapest(self, limit: int, on_bound: Callable[[int], None]) -> Task[Array | None]:
+        """The cheapest vector, if it costs less than `limit`."""
+        component, first = self.levels.component[self._named], self._start[:-1]
+        roots = component_roots(len(self.levels.top), component, component[first][owners(self._start)])
+        _, group = np.unique(roots[component[first]], return_inverse=True)
+        start, order = group_by(group, 0)
+        groups = sorted(np.split(order, start[1:-1]) if len(self) else [], key=len)
+        # A group that has grown costs at least as much as the groups that it swallowed.
+        known = zeros(len(self))
+        known[list(self._solved)] = [part.cost for part in self._solved.values()]
+        bound = int(known.sum())
+        for cores in groups:
+            part = self._solved.get(cores[0])
+            if part is not None and part.cores == len(cores):
+                continue
+            search, levels = self._search(cores)
+            search.enough = int(known[cores].sum())
+            others = bound - search.enough
+            search.upper = limit - others
+            yield from self._run(search, cores, lambda lower, others=others: on_bound(others + lower))  # type: ignore[misc]
+            bound = others + search.upper
+            on_bound(bound)
+            if bound >= limit:
+                return None
+            for core in cores[known[cores] > 0].tolist():
+                del self._solved[core]
+            self._solved[int(cores[0])] = _Part(len(cores), search.upper, levels[search.best])
+        on_bound(bound)
+        chosen = np.concatenate((zeros(0), *(part.levels for part in self._solved.values())))
+        return self._vector(chosen) if bound < limit else None

@@ -1,0 +1,1 @@
+"""AND/OR search over a tree decomposition, bounded by mini-buckets."""

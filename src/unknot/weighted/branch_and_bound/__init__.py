@@ -1,0 +1,1 @@
+"""Branch and bound on MPLP bounds, explored by hybrid best-first search."""

@@ -1,0 +1,39 @@
+"""Probing a node of the search tree in another process, perhaps on another machine."""
+
+from concurrent.futures import Executor, wait
+from typing import Any
+
+from unknot.core.clock import Task, finish
+from unknot.weighted.branch_and_bound.driver import Explorer, Path, TooDeepError
+from unknot.weighted.problem import Best, Problem
+
+# Sending the problem and bounding its root again must be a small part of each probe.
+_LONGER, _LONGEST = 10, 1_000_000_000
+
+
+def _probe(columns: tuple[Any, ...], upper: int, path: Path, budget: int) -> tuple[Any, ...]:
+    problem, best = Problem.of(*columns), Best(upper)
+    try:
+        explorer = Explorer(problem, best)
+        finish(explorer.bound_root(50))
+        left = [] if best.closed else finish(explorer.probe(path, budget))
+    except TooDeepError:
+        left = [(0, path)]
+    return best.upper, best.solution, left
+
+
+def probe_remotely(
+    executor: Executor, problem: Problem, best: Best, path: Path, budget: int
+) -> Task[list[tuple[int, Path]]]:
+    """Like `Explorer.probe`. Each probe starts from the best cost that any has found."""
+    columns = (problem.size, problem.tables(), problem.unary, problem.constant)
+    future = executor.submit(_probe, columns, best.upper, path, min(_LONGER * budget, _LONGEST))
+    try:
+        while not wait([future], timeout=0.01).done:
+            yield 10_000_000
+    finally:
+        future.cancel()
+    cost, solution, left = future.result()
+    if solution is not None:
+        best.offer(cost, solution)
+    return list(left)

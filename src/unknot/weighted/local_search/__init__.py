@@ -1,0 +1,1 @@
+"""Engines that find good solutions and prove nothing."""

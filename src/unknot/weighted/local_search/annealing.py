@@ -1,0 +1,183 @@
+"""Simulated annealing: each variable in turn takes a random value within a noisy margin of its best."""
+
+import numpy as np
+
+from unknot.core.arrays import Array, zeros
+from unknot.core.clock import SLICE, Task
+from unknot.core.costs import FORBIDDEN
+from unknot.jit.compiler import helper, inline, kernel
+from unknot.jit.rng import Chance, below, chance_from, exponential
+from unknot.jit.simd import bits, count_bits, filled, first_bit, load, lowest, minimum, store
+from unknot.jit.state import State, take_work
+from unknot.weighted import tuning
+from unknot.weighted.edge_layout import Layout, aligned, lay_out, other_functions, scale_of, scaled
+from unknot.weighted.functions.kinds import Kind
+from unknot.weighted.lowering import takes
+from unknot.weighted.problem import Best, Problem, cost_at, evaluate
+
+_PADDING = 2**30
+
+
+class _Annealer(State):
+    problem: Problem
+    layout: Layout
+    chance: Chance
+    others: Array
+    others_start: Array
+    others_of: Array
+    local: Array  # [padded value] its unary and binary costs, given the other variables' values
+    costs: Array  # the same for one variable, with its other functions too
+    values: Array
+    best_values: Array
+    moved: Array  # the variables that have changed since `best_values` was last saved
+    has_moved: Array
+    moves: int = 0
+    cost: int = 0  # relative to the start
+    best_cost: int = 0
+    margins: Array  # exponential draws, which cost more to make than a step does
+    temperature: float = 0.0
+    variable: int = 0
+    work: int = 0
+
+
+@inline
+def _spread(state: _Annealer, variable: int, old: int, new: int) -> None:
+    """Tell the neighbours of a change of value. `old` is -1 at the start."""
+    layout, lanes = state.layout, state.layout.lanes
+    for at in range(layout.arcs_start[variable], layout.arcs_start[variable + 1]):
+        arc = layout.arcs[at]
+        first = layout.start[layout.tail[arc ^ 1]]
+        width = layout.start[layout.tail[arc ^ 1] + 1] - first
+        for k in range(0, width, lanes):
+            total = load(state.local, first + k, lanes) + load(
+                layout.rows, layout.rows_at[arc] + new * width + k, lanes
+            )
+            if old >= 0:
+                total = total - load(layout.rows, layout.rows_at[arc] + old * width + k, lanes)
+            store(state.local, first + k, total)
+        state.work += 2 + width // lanes
+
+
+@helper
+def _add_other_functions(state: _Annealer, variable: int) -> None:
+    current = state.values[variable]
+    for value in range(state.layout.size[variable]):
+        state.values[variable] = value
+        for at in range(state.others_start[variable], state.others_start[variable + 1]):
+            function = state.others[state.others_of[at]]
+            state.costs[value] += scaled(state.layout.scale, cost_at(state.problem, function, state.values))
+            state.work += 12
+    state.values[variable] = current
+
+
+@inline
+def _step(state: _Annealer, variable: int) -> None:
+    layout, lanes, costs = state.layout, state.layout.lanes, state.costs
+    first, width = layout.start[variable], layout.start[variable + 1] - layout.start[variable]
+    for k in range(0, width, lanes):
+        store(costs, k, load(state.local, first + k, lanes))
+    if state.others_start[variable] < state.others_start[variable + 1]:
+        _add_other_functions(state, variable)
+    least = filled(costs, _PADDING, lanes)
+    for k in range(0, width, lanes):
+        least = minimum(least, load(costs, k, lanes))
+    margin = state.temperature * state.margins[below(state.chance, len(state.margins))]
+    limit, count = min(lowest(least) + int(margin) + 1, _PADDING), 0
+    for k in range(0, width, lanes):
+        count += count_bits(bits(load(costs, k, lanes) < limit))
+    old, new = state.values[variable], -1
+    state.work += 10 + 2 * width // lanes
+    if count == 1 and costs[old] < limit:
+        return
+    wanted, k = below(state.chance, count), 0
+    while new < 0:
+        good = bits(load(costs, k, lanes) < limit)
+        while good and wanted:
+            good, wanted = good & (good - 1), wanted - 1
+        new, k = (k + first_bit(good) if good else -1), k + lanes
+    if new == old:
+        return
+    _spread(state, variable, old, new)
+    state.values[variable] = new
+    state.cost += costs[new] - costs[old]
+    state.work += 25
+    if not state.has_moved[variable]:
+        state.moved[state.moves], state.has_moved[variable] = variable, True
+        state.moves += 1
+    if state.cost < state.best_cost:
+        for at in range(state.moves):
+            state.best_values[state.moved[at]], state.has_moved[state.moved[at]] = (
+                state.values[state.moved[at]],
+                False,
+            )
+        state.best_cost, state.moves = state.cost, 0
+
+
+@kernel
+def _begin(state: _Annealer) -> None:
+    for variable in range(len(state.values)):
+        _spread(state, variable, -1, state.values[variable])
+    for at in range(len(state.margins)):
+        state.margins[at] = exponential(state.chance)
+
+
+@kernel
+def _sweep(state: _Annealer, steps: int, cooling: float, budget: int) -> int:
+    while steps and state.work < budget:
+        _step(state, state.variable)
+        state.variable = state.variable + 1 if state.variable + 1 < len(state.values) else 0
+        state.temperature *= cooling
+        steps -= 1
+    return steps
+
+
+def _cost_range(problem: Problem, ceiling: int) -> tuple[int, int, int]:
+    """A small, a large and the largest soft cost, judged by a sample of the tables."""
+    sample = np.concatenate(
+        [costs[:: len(costs) // 1500 | 1] for costs in (problem.costs, problem.unary, problem.default)]
+    )
+    soft = np.sort(sample[(sample > 0) & (sample < ceiling)])
+    if not len(soft):
+        return 1, 1, 1
+    return int(soft[len(soft) // 10]), int(soft[len(soft) * 4 // 5]), int(soft[-1])
+
+
+@takes(Kind.TABLE)
+def anneal(problem: Problem, best: Best, seed: int) -> Task[None]:
+    """Cool again and again, each time more slowly. Costs are rounded here, and exact when offered."""
+    count = len(problem.size)
+    small, large, largest = _cost_range(problem, min(best.ceiling, FORBIDDEN))
+    # A hard constraint counts a little more than any soft cost, and a variable's sum must fit 30 bits.
+    hard, room = 2 * largest, (_PADDING - 1) // (int(np.bincount(problem.scope).max(initial=0)) + 2)
+    shift = (hard // room).bit_length()
+    factor = max(1, min(64, room // hard))
+    layout = lay_out(problem, scale_of(factor, shift, (hard >> shift) * factor), np.int32, _PADDING, 0)
+    others, others_start, others_of = other_functions(problem, layout)
+    values = zeros(count) if best.solution is None else best.solution.copy()
+    state = _Annealer(
+        problem=problem,
+        layout=layout,
+        chance=chance_from(seed),
+        others=others,
+        others_start=others_start,
+        others_of=others_of,
+        local=layout.unary,
+        costs=aligned(int(problem.size.max()) + 16, np.int32),
+        values=values,
+        best_values=values.copy(),
+        moved=zeros(count),
+        has_moved=np.zeros(count, np.bool_),
+        margins=np.zeros(1024),
+    )
+    _begin(state)
+    unit, sweeps, offered = factor / 2**shift, max(5, min(tuning.ANNEALING_SWEEPS, 1_000_000 // count)), 1
+    while True:
+        steps, state.temperature = sweeps * count, tuning.ANNEALING_HOT * large * unit
+        cooling = (tuning.ANNEALING_COLD * small / (tuning.ANNEALING_HOT * large)) ** (1 / steps)
+        while steps:
+            steps = _sweep(state, steps, cooling, min(max(SLICE, 50 * len(problem.table)), 10 * SLICE))
+            if state.best_cost < offered:
+                offered = state.best_cost
+                best.offer(evaluate(problem, state.best_values), state.best_values.copy())
+            yield take_work(state) + 10_000
+        sweeps += sweeps // 2

@@ -1,0 +1,1 @@
+"""Making a problem smaller before any engine runs, and mapping its solutions back."""

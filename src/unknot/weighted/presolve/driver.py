@@ -1,0 +1,134 @@
+"""From the user's model to the smallest problem that cheap steps give, and back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from unknot.core.arrays import Array, zeros
+from unknot.core.clock import Task
+from unknot.core.costs import FORBIDDEN, Units
+from unknot.core.errors import InputError
+from unknot.graphs.elimination import eliminate
+from unknot.jit.compiler import kernel
+from unknot.weighted import tuning
+from unknot.weighted.and_or.mini_buckets import BucketPlan
+from unknot.weighted.functions.columns import DENSE
+from unknot.weighted.functions.kinds import Kind
+from unknot.weighted.model.packing import Packed
+from unknot.weighted.presolve.dead_ends import eliminate_dead_ends
+from unknot.weighted.presolve.restrict import restrict
+from unknot.weighted.presolve.substitution import find_followers, follow, substitute
+from unknot.weighted.problem import Assignment, Problem
+
+# Presolve comes before every engine, so any other kind is lowered first.
+PRESOLVE_TAKES = Kind.TABLE
+
+
+@kernel
+def _shift(problem: Problem, given: Array, least: Array, spread: Array) -> None:
+    """Copy the costs with each table's least made 0."""
+    for table in range(len(least)):
+        default = problem.default[table]
+        source = given[problem.cost_start[table] : problem.cost_start[table + 1]]
+        target = problem.costs[problem.cost_start[table] : problem.cost_start[table + 1]]
+        low, high = (FORBIDDEN, -FORBIDDEN) if default in (DENSE, FORBIDDEN) else (default, default)
+        for cell in range(len(source)):
+            low, high = (
+                min(low, source[cell]),
+                max(high, source[cell] if source[cell] < FORBIDDEN else -FORBIDDEN),
+            )
+        low = 0 if low == FORBIDDEN else low
+        for cell in range(len(source)):
+            target[cell] = source[cell] - low if source[cell] < FORBIDDEN else FORBIDDEN
+        if default not in (DENSE, FORBIDDEN):
+            problem.default[table] -= low
+        least[table], spread[table] = low, max(0, high - low)
+
+
+def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units]:
+    """A problem without negative costs, the ceiling that solutions stay under, and how costs read."""
+    size, tables, units, bound = np.array(sizes, np.int64), packed.tables, packed.units, packed.bound
+    problem = Problem.of(
+        size, tables._replace(costs=np.empty_like(tables.costs), default=tables.default.copy())
+    )
+    least, spread = zeros(len(tables.default)), zeros(len(tables.default))
+    _shift(problem, tables.costs, least, spread)
+    offset, ceiling = sum(least[tables.table].tolist()), sum(spread[tables.table].tolist()) + 1
+    if bound is not None:
+        ceiling = max(0, min(ceiling, bound - offset))
+    if ceiling > FORBIDDEN or spread.max(initial=0) >= FORBIDDEN:
+        raise InputError(
+            f"costs that differ by up to {abs(units._replace(offset=0).show(spread.max()))} can add up to "
+            "2^62 or more: scale them down, make the largest hard, or give a smaller upper bound"
+        )
+    return problem, ceiling, units._replace(offset=units.offset + offset)
+
+
+def _all_but(problem: Problem, variables: Array) -> Array:
+    """bool[value]: these variables keep only their first value, so that they drop out."""
+    keep = np.ones(len(problem.size), np.bool_)
+    keep[variables] = False
+    keep = np.repeat(keep, problem.size)
+    keep[problem.value_start[:-1]] = True
+    return keep
+
+
+@dataclass
+class Reduction:
+    """A smaller problem with the same optimum, and the steps that lead back from its solutions."""
+
+    problem: Problem
+    start: Assignment | None = None  # a solution of `problem`, carried along at no greater cost
+    _steps: list[Callable[[Assignment], Assignment]] = field(default_factory=list)
+
+    def expand(self, values: Assignment) -> Assignment:
+        for step in reversed(self._steps):
+            values = step(values)
+        return values
+
+    def restrict(self, keep: Array, source: Problem | None = None, functions: Array | None = None) -> None:
+        restriction = restrict(source or self.problem, keep, functions)
+        self.problem, self._steps = restriction.problem, [*self._steps, restriction.expand]
+        if self.start is not None:
+            self.start = restriction.project(self.start)
+
+    def eliminate_small_degrees(self) -> Task[None]:
+        """Eliminate variables with at most two neighbours, which makes no table wider."""
+        problem = self.problem
+        tails, heads = problem.edges()
+        if np.bincount(np.concatenate((tails, heads)), minlength=len(problem.size)).min(initial=99) > 4:
+            return
+        degree = 2 if problem.size.max() <= tuning.MAX_ELIMINATED_DOMAIN else 1
+        found = yield from eliminate(
+            len(problem.size), tails, heads, 2**31, most_degree=degree, pinned=problem.in_sparse()
+        )
+        if found is None or len(found.order) * 20 < len(problem.size):
+            return
+        plan = BucketPlan(problem, found.order, 2**32)
+        if plan.cells > 4 * len(problem.costs) + 10_000_000:
+            return
+        buckets = yield from plan.run()
+        self._steps = [*self._steps, buckets.complete]
+        self.restrict(_all_but(problem, found.order), buckets.problem, buckets.left_over())
+
+    def simplify(self, ceiling: int, lightly: bool) -> Task[None]:
+        """Merge tables on the same variables. Unless `lightly`, also remove values and variables."""
+        self.restrict(np.ones(len(self.problem.unary), np.bool_))
+        yield 200_000 + 2 * len(self.problem.costs)
+        if lightly:
+            return
+        if followers := find_followers(self.problem, ceiling - self.problem.constant):
+            self._steps = [*self._steps, partial(follow, followers)]
+            self.restrict(
+                _all_but(self.problem, np.array(list(followers))), substitute(self.problem, followers)
+            )
+            yield 200_000 + 5 * len(self.problem.costs)
+        keep = yield from eliminate_dead_ends(self.problem, ceiling, self.start)
+        if self.problem.constant < ceiling and keep.sum() <= 0.95 * len(keep):
+            self.restrict(keep)
+        else:
+            self.problem.unary[~keep] = FORBIDDEN
+        if self.problem.constant < ceiling:
+            yield from self.eliminate_small_degrees()

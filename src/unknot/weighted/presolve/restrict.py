@@ -1,0 +1,246 @@
+"""Rewriting a problem on fewer values, with one table for each set of variables."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unknot.core.arrays import Array, offsets, owners, zeros
+from unknot.core.costs import FORBIDDEN
+from unknot.core.errors import InputError
+from unknot.jit.compiler import helper, kernel, unsigned
+from unknot.jit.saturating import plus
+from unknot.jit.state import State
+from unknot.weighted.functions.columns import MOST_CELLS, Table, Tables
+from unknot.weighted.problem import Assignment, Problem
+
+
+class _Plan(State):
+    old: Problem
+    functions: Array  # the dense ones to carry over
+    kept_start: Array  # [old variable + 1]
+    kept: Array  # the old positions of the values that stay
+    renamed: Array  # [old variable] its new number, or -1 if its value is fixed
+    slots: Array  # a hash table of new functions by their set of variables
+    marked: Array  # [new variable]
+    goes_to: Array  # [function] the new one, or -1 if at most one variable is left
+    merged: Array  # [new function] whether it needs a table of its own
+    copy_of: Array  # [old table] its unchanged copy, or -1
+    writes: Array  # [function] whether its costs are added to the new table
+    scope_start: Array
+    scope: Array
+    table: Array
+    cost_start: Array
+    count: int = 0
+    tables: int = 0
+    digits: Array  # scratch: [2, axis]
+
+
+@helper
+def _find_function(plan: _Plan, arity: int, code: int) -> int:
+    """The new function on the variables just written after the last scope, made if there is none."""
+    first = plan.scope_start[plan.count]
+    slot = code >> 20 & (len(plan.slots) - 1)
+    while plan.slots[slot] >= 0:
+        known, shared = plan.slots[slot], 0
+        for at in range(plan.scope_start[known], plan.scope_start[known + 1]):
+            shared += 1 if plan.marked[plan.scope[at]] else -len(plan.marked)
+        if shared == arity:
+            plan.merged[known] = True
+            return int(known)
+        slot = (slot + 1) & (len(plan.slots) - 1)
+    plan.slots[slot] = plan.count
+    plan.count += 1
+    plan.scope_start[plan.count] = first + arity
+    return plan.count - 1
+
+
+@kernel
+def _plan(plan: _Plan, size: Array) -> None:
+    old = plan.old
+    for function in plan.functions:
+        first, arity, code, changed = plan.scope_start[plan.count], 0, 0, False
+        for at in range(old.scope_start[function], old.scope_start[function + 1]):
+            variable = plan.renamed[old.scope[at]]
+            changed |= variable < 0 or size[variable] < old.size[old.scope[at]]
+            if variable >= 0:
+                plan.scope[first + arity], plan.marked[variable] = variable, True
+                arity, code = arity + 1, code + (variable * 0x9E3779B1 ^ 0x5BD1E995) ** 2 * 0x2545F4914F6CDD1D
+        plan.goes_to[function] = _find_function(plan, arity, code) if arity > 1 else -1
+        if changed and arity > 1:
+            plan.merged[plan.goes_to[function]] = True
+        for at in range(first, first + arity):
+            plan.marked[plan.scope[at]] = False
+    for function in plan.functions:
+        new = plan.goes_to[function]
+        plan.writes[function] = True
+        if new < 0 or plan.table[new] >= 0:
+            continue
+        if not plan.merged[new] and plan.copy_of[old.table[function]] >= 0:
+            plan.table[new], plan.writes[function] = plan.copy_of[old.table[function]], False
+            continue
+        cells = 1
+        for at in range(plan.scope_start[new], plan.scope_start[new + 1]):
+            cells *= size[plan.scope[at]]
+        plan.table[new] = plan.tables
+        if not plan.merged[new]:
+            plan.copy_of[old.table[function]] = plan.tables
+        plan.tables += 1
+        plan.cost_start[plan.tables] = plan.cost_start[plan.tables - 1] + cells
+
+
+@helper
+def _add_costs(plan: _Plan, function: int, into: Array, start: int, size: Array) -> None:
+    """Add the function's costs on the kept values to the table at `into[start:]`."""
+    old, new = plan.old, plan.goes_to[function]
+    first = old.scope_start[function]
+    arity = old.scope_start[function + 1] - first
+    digit, stride = plan.digits[0], plan.digits[1]
+    if arity == 0:
+        into[start] = plus(into[start], old.costs[old.cost_start[old.table[function]]])
+        return
+    for axis in range(arity):
+        variable, step = plan.renamed[old.scope[first + axis]], 1
+        digit[axis], stride[axis] = 0, variable >= 0
+        for at in range(
+            plan.scope_start[new + 1] - 1, plan.scope_start[new] - 1 if new >= 0 else len(plan.scope), -1
+        ):
+            stride[axis] = step if plan.scope[at] == variable else stride[axis]
+            step *= size[plan.scope[at]]
+    last = old.scope[first + arity - 1]
+    row, count, step = (
+        plan.kept_start[last],
+        plan.kept_start[last + 1] - plan.kept_start[last],
+        stride[arity - 1],
+    )
+    while True:
+        source, target = 0, start
+        for axis in range(arity - 1):
+            variable = old.scope[first + axis]
+            source = (source + plan.kept[plan.kept_start[variable] + digit[axis]]) * old.size[
+                old.scope[first + axis + 1]
+            ]
+            target += digit[axis] * stride[axis]
+        source += old.cost_start[old.table[function]]
+        for k in range(count):
+            cell = unsigned(target + k * step)
+            into[cell] = plus(into[cell], old.costs[unsigned(source + plan.kept[unsigned(row + k)])])
+        axis = arity - 2
+        while axis >= 0:
+            digit[axis] += 1
+            if (
+                digit[axis]
+                < plan.kept_start[old.scope[first + axis] + 1] - plan.kept_start[old.scope[first + axis]]
+            ):
+                break
+            digit[axis] = 0
+            axis -= 1
+        if axis < 0:
+            return
+
+
+@kernel
+def _fill(plan: _Plan, new: Problem, constant: Array) -> None:
+    old = plan.old
+    for function in plan.functions:
+        into, start = constant, 0
+        if plan.goes_to[function] >= 0:
+            into, start = new.costs, new.cost_start[new.table[plan.goes_to[function]]]
+        else:
+            for at in range(old.scope_start[function], old.scope_start[function + 1]):
+                if plan.renamed[old.scope[at]] >= 0:
+                    into, start = new.unary, new.value_start[plan.renamed[old.scope[at]]]
+        if plan.writes[function]:
+            _add_costs(plan, function, into, start, new.size)
+    for variable in range(len(new.size)):
+        least = FORBIDDEN
+        for value in range(new.value_start[variable], new.value_start[variable + 1]):
+            least = min(least, new.unary[value])
+        for value in range(new.value_start[variable], new.value_start[variable + 1]):
+            new.unary[value] -= least if new.unary[value] < FORBIDDEN else 0
+        constant[0] = plus(constant[0], least)
+    new.constant = constant[0]
+
+
+class Restriction(NamedTuple):
+    problem: Problem
+    free: Array  # [old variable] whether it is a variable of `problem`
+    kept_start: Array
+    kept: Array
+
+    def expand(self, values: Assignment) -> Assignment:
+        """A solution of the restricted problem, as one of the old."""
+        positions = self.kept_start[:-1].copy()
+        positions[self.free] += values
+        return np.asarray(self.kept[positions])
+
+    def project(self, values: Assignment) -> Assignment:
+        """The reverse, for a solution that uses kept values on the variables that stay."""
+        owner = owners(self.kept_start)
+        earlier = np.bincount(owner[self.kept < values[owner]], minlength=len(values))
+        return np.asarray(earlier[self.free])
+
+
+def _sparse_part(old: Problem, functions: Array, keep: Array, renamed: Array) -> Tables:
+    """Sparse tables keep all their variables, and lose the tuples that use a lost value."""
+    tables, position = old.tables(), np.cumsum(keep) - 1
+    scopes, numbers, made, copy_of = [], [], list[Table](), dict[int, int]()
+    is_whole = np.logical_and.reduceat(keep, old.value_start[:-1])
+    for function in functions.tolist():
+        scope, table = tables.scope_of(function), tables.table_of(function)
+        number = len(made)
+        if is_whole[scope].all():
+            number = copy_of.setdefault(old.table[function], number)
+        else:
+            values = table.tuples + old.value_start[scope]
+            live = keep[values].all(axis=1)
+            lost_before = position[old.value_start[scope]] + ~keep[old.value_start[scope]]
+            table = Table(table.costs[live], position[values[live]] - lost_before, table.default)
+        made += [table] * (number == len(made))
+        scopes.append(renamed[scope].tolist())
+        numbers.append(number)
+    return Tables.of(scopes, numbers, made)
+
+
+def restrict(old: Problem, keep: Array, functions: Array | None = None) -> Restriction:
+    """Keep these values, at least one for each variable, and these functions. Fixed variables drop out."""
+    functions = np.arange(len(old.table)) if functions is None else functions
+    kept, owner = np.flatnonzero(keep), owners(old.value_start)
+    counts = np.bincount(owner[kept], minlength=len(old.size))
+    is_sparse = old.is_sparse()[functions]
+    free = (counts > 1) | old.in_sparse()
+    size, count = counts[free], len(functions)
+    plan = _Plan(
+        old=old,
+        functions=functions[~is_sparse],
+        kept_start=offsets(counts),
+        kept=kept - old.value_start[owner[kept]],
+        renamed=np.where(free, np.cumsum(free) - 1, -1),
+        slots=np.full(4 << count.bit_length(), -1),
+        marked=np.zeros(len(size), np.bool_),
+        goes_to=zeros(len(old.table)),
+        merged=np.zeros(count, np.bool_),
+        copy_of=np.full(len(old.default), -1),
+        writes=np.zeros(len(old.table), np.bool_),
+        scope_start=zeros(count + 1),
+        scope=zeros(len(old.scope)),
+        table=np.full(count, -1),
+        cost_start=zeros(count + 1),
+        digits=zeros((2, int(old.arity().max(initial=0)))),
+    )
+    _plan(plan, size)
+    scope_start, cost_start = plan.scope_start[: plan.count + 1], plan.cost_start[: plan.tables + 1]
+    if cost_start[-1] > MOST_CELLS:
+        raise InputError(f"the tables would take more than {MOST_CELLS:,} cells")
+    tables = Tables.dense(
+        scope_start,
+        plan.scope[: scope_start[-1]],
+        plan.table[: plan.count],
+        cost_start,
+        zeros(cost_start[-1]),
+    )
+    if is_sparse.any():
+        tables = Tables.joined([tables, _sparse_part(old, functions[is_sparse], keep, plan.renamed)])
+    unary, stays = old.unary[kept], free[owner[kept]]
+    new = Problem.of(size, tables, unary[stays])
+    _fill(plan, new, np.array([min(old.constant + sum(unary[~stays].tolist()), FORBIDDEN)]))
+    return Restriction(new, free, plan.kept_start, plan.kept)

@@ -1,0 +1,1 @@
+"""Engines that work from the cores of a SAT encoding."""

@@ -1,0 +1,66 @@
+"""One minimisation from start to end: preprocess, run the engines, and map their answer back."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unknot.core.clock import Task
+from unknot.portfolio.scheduler import until_closed
+from unknot.weighted.lowering import lower_globals
+from unknot.weighted.model.packing import Packed
+from unknot.weighted.presolve.driver import PRESOLVE_TAKES, Reduction, normalise
+from unknot.weighted.problem import Assignment, Best, evaluate
+from unknot.weighted.solve.methods import METHODS, Options
+
+
+class Solving:
+    """`lower` and `upper` bound the cost at every moment, and `values` gives a solution within them."""
+
+    def __init__(self, sizes: Sequence[int], packed: Packed) -> None:
+        self._count = len(sizes)
+        self._hidden, packed = lower_globals(sizes, packed, PRESOLVE_TAKES)
+        self._whole, self.ceiling, self.units = normalise(self._hidden.sizes, packed)
+        self._reduction = Reduction(self._whole)
+        self._best = Best(self.ceiling)
+        self._start: Assignment | None = None
+        self._start_cost = self.ceiling
+
+    @property
+    def lower(self) -> int:
+        return self._best.lower
+
+    @property
+    def upper(self) -> int:
+        return min(self._best.upper, self._start_cost)
+
+    def cost_of(self, values: Assignment) -> int:
+        """An engine's solution may cost more, as its hidden variables need not have their best values."""
+        return evaluate(self._whole, self._hidden.complete(values))
+
+    def start_from(self, values: Assignment) -> bool:
+        """Before `run`: begin with this solution. Return whether it is one."""
+        if (cost := self.cost_of(values)) >= self.ceiling:
+            return False
+        self._start, self._start_cost, self._best = values, cost, Best(cost + 1)
+        self._reduction.start = self._hidden.complete(values)
+        return True
+
+    def run(self, method: str, options: Options) -> Task[None]:
+        best, reduction = self._best, self._reduction
+        yield from reduction.simplify(best.ceiling, lightly=options.as_published)
+        problem = reduction.problem
+        best.prove(problem.constant)
+        if reduction.start is not None:
+            best.offer(evaluate(problem, reduction.start), reduction.start)
+        if not len(problem.size):
+            best.offer(evaluate(problem, problem.size), problem.size)
+            best.prove(best.upper)
+        yield 0
+        if not best.closed:
+            yield from until_closed(METHODS[method](problem, best, options), best)
+
+    def values(self) -> Assignment | None:
+        solution = self._best.solution
+        if solution is None or self._best.upper == self._start_cost:
+            return self._start
+        return np.asarray(self._reduction.expand(solution.copy())[: self._count])
