@@ -21,7 +21,7 @@ from unknot.qualitative.repair import methods as repair_engines
 from unknot.unsat.ihs.loop import ARMS, Strategy
 from unknot.weighted.sat import driver as sat_engines
 from unknot.weighted.solve import methods as solve_engines
-from unknot.weighted.solve.driver import Solving
+from unknot.weighted.solve.driver import Minimiser
 
 LIMIT = 2
 
@@ -80,7 +80,7 @@ def ablation(options):
         times = []
         for model in models:
             clock = Clock(LIMIT)
-            clock.attempt(Solving(model.sizes, model.packed()).run("ihs", settings))
+            clock.attempt(Minimiser(model.sizes, model.packed()).run("ihs", settings))
             times.append(clock.seconds)
         return statistics.geometric_mean(times)
 

@@ -37,12 +37,12 @@ def start_up(options):
 
 def _on_pairs(name, variables, pairs, seed):
     """Four labels for each variable, and random costs on these pairs."""
-    model, chance = unknot.CostNetwork(name), np.random.default_rng(seed)
+    model, rng = unknot.CostNetwork(name), np.random.default_rng(seed)
     for _ in range(variables):
         model.add_variable(None, 4)
     for scopes, size, most in ((np.arange(variables)[:, None], 4, 20), (pairs, 16, 10)):
         each = np.arange(len(scopes) + 1)
-        costs = chance.integers(0, most, size * len(scopes))
+        costs = rng.integers(0, most, size * len(scopes))
         model.add_tables(Tables.dense(scopes.shape[1] * each, scopes.ravel(), each[:-1], size * each, costs))
     return model
 

@@ -176,10 +176,10 @@ def consistency(options):
 
 def _hard_rcc8(nodes, degree, seed):
     """Renz and Nebel's H(n, d, l): only labels that make the problem NP-hard, near the threshold."""
-    network, chance = random_network(nodes, degree, 4, "rcc8", seed), np.random.default_rng(seed)
+    network, rng = random_network(nodes, degree, 4, "rcc8", seed), np.random.default_rng(seed)
     part, whole, overlap = map(network.calculus.parse, ("TPP|NTPP", "TPPI|NTPPI", "PO"))
     hard = [label for label in range(256) if label & part and label & whole and not label & overlap]
-    return network.relabelled(dict(enumerate(chance.choice(hard, len(network)).tolist())))
+    return network.relabelled(dict(enumerate(rng.choice(hard, len(network)).tolist())))
 
 
 def scale(options):

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import WrongAnswerError
 from unknot.core.fixed_point import Amounts, as_fraction, split
 from unknot.core.incumbent import Incumbent
@@ -28,7 +28,7 @@ def test_a_known_total_frees_the_digits():
     costs = amounts([[0.04, 0.01, 1e18]])
     assert costs.fixed_point().error >= 0.04
     fixed = costs.fixed_point(Fraction(1))
-    assert (fixed.costs.tolist(), fixed.decimals, fixed.error) == ([4, 1, FORBIDDEN], 2, 0)
+    assert (fixed.costs.tolist(), fixed.decimals, fixed.error) == ([4, 1, TOP], 2, 0)
 
 
 @pytest.mark.parametrize("seed", range(300))
@@ -48,7 +48,7 @@ def test_the_error_bounds_every_total_under_the_limit(seed):
     fixed = amounts(rows).fixed_point(limit)
     for picks, total in totals.items():
         paid = fixed.costs.reshape(3, 3)[range(3), picks].tolist()
-        if FORBIDDEN in paid:
+        if TOP in paid:
             assert total > limit
         else:
             assert abs(Fraction(sum(paid) + fixed.offset, 10**fixed.decimals) - total) <= fixed.error

@@ -14,14 +14,14 @@ from unknot.unsat.ihs.oracle import Levels
 @settings(max_examples=150)
 @given(seed=st.integers(0, 10**6), base=st.sampled_from([0, 10**6, 10**16]))
 def test_hitting_vectors_and_their_bounds_are_exact(seed, base):
-    chance = np.random.default_rng(seed)
-    counts = chance.integers(2, 4, 8)
-    costs = np.concatenate([np.cumsum([0, *(base + chance.integers(1, 50, count - 1))]) for count in counts])
+    rng = np.random.default_rng(seed)
+    counts = rng.integers(2, 4, 8)
+    costs = np.concatenate([np.cumsum([0, *(base + rng.integers(1, 50, count - 1))]) for count in counts])
     levels = Levels(offsets(counts), costs)
     cores, vectors = Cores(levels), np.array(list(product(*map(range, levels.bottom, levels.top + 1))))
     for _ in range(5):
-        named = [np.sort(chance.choice(8, chance.integers(1, 5), replace=False)) for _ in range(4)]
-        new = [chance.integers(levels.bottom[some] + 1, levels.top[some] + 1) for some in named]
+        named = [np.sort(rng.choice(8, rng.integers(1, 5), replace=False)) for _ in range(4)]
+        new = [rng.integers(levels.bottom[some] + 1, levels.top[some] + 1) for some in named]
         cores.add(new)
         for some, core in zip(named, new):
             vectors = vectors[(vectors[:, some] >= core).any(axis=1)]
@@ -38,11 +38,9 @@ def test_hitting_vectors_and_their_bounds_are_exact(seed, base):
 
 
 def test_highs_takes_over_a_long_search_and_agrees_with_it(monkeypatch):
-    chance, asked, ask = np.random.default_rng(0), [], hitting._ask_mip
-    levels = Levels(
-        2 * np.arange(71), np.column_stack((np.zeros(70, int), chance.integers(3, 6, 70))).ravel()
-    )
-    found = [2 * np.sort(chance.choice(70, 3, replace=False)) + 1 for _ in range(190)]
+    rng, asked, ask = np.random.default_rng(0), [], hitting._ask_mip
+    levels = Levels(2 * np.arange(71), np.column_stack((np.zeros(70, int), rng.integers(3, 6, 70))).ravel())
+    found = [2 * np.sort(rng.choice(70, 3, replace=False)) + 1 for _ in range(190)]
 
     def spy(search):
         asked.append((yield from ask(search)))

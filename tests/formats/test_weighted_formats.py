@@ -156,10 +156,10 @@ def test_bad_files_are_refused_with_line_and_cause(read, name, text, message):
     st.sampled_from([case for case in OPTIMA if isinstance(case[1], str)]), st.randoms(use_true_random=False)
 )
 @pytest.mark.filterwarnings("ignore:.*were cut")
-def test_damaged_files_are_read_or_refused_and_nothing_else(tmp_path_factory, case, chance):
+def test_damaged_files_are_read_or_refused_and_nothing_else(tmp_path_factory, case, rng):
     words, junk = case[1].split(" "), ["", "0", "-1", "3", "1.5", "[", "]", "x", "inf", "9" * 20, "²"]
-    for _ in range(chance.randint(1, 2)):
-        words[chance.randrange(len(words))] = chance.choice([chance.choice(junk), chance.choice(words)])
+    for _ in range(rng.randint(1, 2)):
+        words[rng.randrange(len(words))] = rng.choice([rng.choice(junk), rng.choice(words)])
     (path := tmp_path_factory.getbasetemp() / case[0]).write_text(" ".join(words), encoding="utf-8")
     with suppress(unknot.InputError):
         assert unknot.solve(unknot.read(path)).status in ("optimal", "infeasible")

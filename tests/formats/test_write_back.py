@@ -96,19 +96,19 @@ def test_where_no_label_fits_a_link_becomes_vague_or_is_removed(has_vague):
     assert text == f"<TimeML>{''.join(tags[:-1])}{tags[-1].replace('AFTER', 'VAGUE') * has_vague}</TimeML>"
 
 
-def random_turtle(chance):
+def random_turtle(rng):
     def objects():
         choices = [":a", ":b", "<http://example.org/c>", ":d.e"]
-        return chance.choice((",", " ,\n ", " # x; y.\n,")).join(chance.sample(choices, chance.randint(1, 3)))
+        return rng.choice((",", " ,\n ", " # x; y.\n,")).join(rng.sample(choices, rng.randint(1, 3)))
 
     def pairs(depth):
         others = [":p 1.5", ':p """t:before .\n"x" ;"""@en', ':p "1"^^:n, :a', ":p ( :a [ :p :b ] )", "a :X"]
         others += [f":p [ {pairs(depth + 1)} ]"] if depth < 2 else []
         links = [f"t:{name} {objects()}" for name in ("intervalMeets", "intervalIn", "before")]
-        chosen = [chance.choice(chance.choice((links, links, others))) for _ in range(chance.randint(1, 3))]
-        return chance.choice((";", " ;\n  ", " ; ; ")).join(chosen) + chance.choice(("", " ;"))
+        chosen = [rng.choice(rng.choice((links, links, others))) for _ in range(rng.randint(1, 3))]
+        return rng.choice((";", " ;\n  ", " ; ; ")).join(chosen) + rng.choice(("", " ;"))
 
-    return TIME + ":a t:after :a.\n" + "".join(f":{chance.choice('abc')} {pairs(0)} .\n" for _ in range(4))
+    return TIME + ":a t:after :a.\n" + "".join(f":{rng.choice('abc')} {pairs(0)} .\n" for _ in range(4))
 
 
 @pytest.mark.parametrize("drop", [False, True])

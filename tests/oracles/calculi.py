@@ -1,4 +1,4 @@
-"""What the built-in relations mean, on real things."""
+"""What the built-in relations mean, on real intervals, points and sets."""
 
 from itertools import product
 

@@ -28,17 +28,15 @@ def scenarios(name):
 
 
 def random_network(name, seed, weights=(1,), hard=0.0):
-    chance, network = random.Random(seed), unknot.Network(name)
+    rng, network = random.Random(seed), unknot.Network(name)
     for node in range(NODES[name]):
         network.add_node(str(node))
     bases = network.calculus.bases
-    most = chance.choice((1, 2, len(bases) // 2 + 1))
-    for _ in range(chance.randint(6, 11)):
-        x, y = (
-            chance.choices(network.nodes, k=2) if chance.random() < 0.05 else chance.sample(network.nodes, 2)
-        )
-        relations = chance.sample(bases, chance.randint((most + 1) // 2, most))
-        network.add(x, relations, y, weight=chance.choice(weights), hard=chance.random() < hard)
+    most = rng.choice((1, 2, len(bases) // 2 + 1))
+    for _ in range(rng.randint(6, 11)):
+        x, y = rng.choices(network.nodes, k=2) if rng.random() < 0.05 else rng.sample(network.nodes, 2)
+        relations = rng.sample(bases, rng.randint((most + 1) // 2, most))
+        network.add(x, relations, y, weight=rng.choice(weights), hard=rng.random() < hard)
     return network
 
 

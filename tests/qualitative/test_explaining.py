@@ -150,10 +150,10 @@ def test_inference_gives_what_some_optimal_repair_allows(calculus, listed, monke
 @each_calculus
 def test_probabilities_give_the_most_probable_consistent_labelling(calculus):
     for seed in range(12):
-        chance, network, worlds = random.Random(seed), unknot.Network(calculus), scenarios(calculus)
+        rng, network, worlds = random.Random(seed), unknot.Network(calculus), scenarios(calculus)
         bases, score = network.calculus.bases, np.zeros(len(worlds))
         for x, y in combinations(range(4), 2):
-            odds = np.array([chance.choice((0, 1, 1, 2, 5, 30)) + (name == bases[0]) for name in bases])
+            odds = np.array([rng.choice((0, 1, 1, 2, 5, 30)) + (name == bases[0]) for name in bases])
             network.add_probabilities(str(x), dict(zip(bases, odds / odds.sum())), str(y))
             with np.errstate(divide="ignore"):
                 score += np.log(odds / odds.sum())[worlds[:, x, y]]
@@ -165,8 +165,8 @@ def test_probabilities_give_the_most_probable_consistent_labelling(calculus):
 
 
 def test_dates_fix_the_order_of_all_nodes_with_linearly_many_links():
-    chance, network = random.Random(0), unknot.Network()
-    spans = {str(node): sorted(chance.sample(range(40), 2)) for node in range(80)}
+    rng, network = random.Random(0), unknot.Network()
+    spans = {str(node): sorted(rng.sample(range(40), 2)) for node in range(80)}
     unknot.add_date_facts(network, spans)
     assert len(network) < 160 and all(network.hard)
     placed = unknot.check(network).solution
@@ -203,9 +203,9 @@ def test_ctrl_c_while_explaining_keeps_the_repair(monkeypatch):
 
 
 def test_explaining_a_hard_network_stays_within_the_time_limit():
-    chance, network = random.Random(0), unknot.Network()
-    for x, y in chance.sample(list(combinations(range(30), 2)), 300):
-        network.add(x, chance.sample(network.calculus.bases, 6), y)
+    rng, network = random.Random(0), unknot.Network()
+    for x, y in rng.sample(list(combinations(range(30), 2)), 300):
+        network.add(x, rng.sample(network.calculus.bases, 6), y)
     unknot.repair(network, time_limit=0.3)
     walls = []
     for _ in range(3):

@@ -69,13 +69,13 @@ def test_a_ring_of_hard_links_is_named():
 
 
 def test_rings_with_chords_and_a_common_node():
-    network, chance = unknot.Network(), random.Random(1)
+    network, rng = unknot.Network(), random.Random(1)
     for name in "abcde":
         nodes = ["hub", *(f"{name}{k}" for k in range(3000)), "hub"]
         for k in range(len(nodes) - 1):
             network.add(nodes[k], "before", nodes[k + 1])
-        for k in chance.choices(range(1, 2980), k=300):
-            network.add(nodes[k], "before", nodes[k + chance.randint(2, 19)])
+        for k in rng.choices(range(1, 2980), k=300):
+            network.add(nodes[k], "before", nodes[k + rng.randint(2, 19)])
     result = unknot.repair(network, effort=0)
     assert (result.status, result.cost) == ("optimal", 5)
     assert unknot.repair(network, time_limit=0).cost <= 20
@@ -85,11 +85,11 @@ def test_rings_with_chords_and_a_common_node():
 def test_a_greedy_timeline_follows_every_link_that_must_stay(name):
     found = 0
     for seed in range(300):
-        network, chance = unknot.Network(name), random.Random(seed)
+        network, rng = unknot.Network(name), random.Random(seed)
         for _ in range(25):
-            x, y = chance.sample(range(12), 2)
-            network.add(x, chance.choice(network.calculus.bases), y)
-        problem, may_go = Problem.of(network), np.array([chance.random() < 0.75 for _ in range(25)])
+            x, y = rng.sample(range(12), 2)
+            network.add(x, rng.choice(network.calculus.bases), y)
+        problem, may_go = Problem.of(network), np.array([rng.random() < 0.75 for _ in range(25)])
         if (timeline := PointOrder(problem).greedy_timeline(may_go)) is not None:
             found += 1
             assert (np.diff(timeline) > 0).all()

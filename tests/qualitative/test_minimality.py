@@ -13,13 +13,13 @@ from unknot.qualitative.consistency.minimality import closure_is_minimal
 
 def near_base_relations(name, seed):
     """Mostly base relations, and the odd label that closure decides but may not make minimal."""
-    network, chance = unknot.Network(name), random.Random(seed)
+    network, rng = unknot.Network(name), random.Random(seed)
     tractable = np.flatnonzero(network.calculus.tractable)[1:].tolist()
     labels = [1 << base for base in range(len(network.calculus.bases))]
-    labels += chance.choices([label for label in tractable if label.bit_count() <= 4], k=seed % 3) * 5
-    for _ in range(chance.randint(6, 14)):
-        x, y = chance.sample(range(8), 2)
-        network.add(x, chance.choice(labels), y)
+    labels += rng.choices([label for label in tractable if label.bit_count() <= 4], k=seed % 3) * 5
+    for _ in range(rng.randint(6, 14)):
+        x, y = rng.sample(range(8), 2)
+        network.add(x, rng.choice(labels), y)
     return unknot.repair(network, effort=0).network
 
 

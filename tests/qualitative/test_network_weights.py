@@ -20,13 +20,13 @@ def exactly(weight):
     return Fraction(repr(weight))
 
 
-def draw_weights(chance, count):
+def draw_weights(rng, count):
     """On a log scale, up to a total of 2^62. Some are nearly equal, so that only their last digits decide."""
-    top = chance.choice([chance.uniform(0, 62), 62]) - math.log2(count + 1)
-    low, kind = chance.choice([0, top, top - 3]), chance.choice(["whole", "whole", "tenths", "floats"])
-    weights = [int(2 ** chance.uniform(low, top)) + chance.randrange(4) for _ in range(count)]
-    for link in chance.sample(range(count), 0 if kind == "whole" else count // 2):
-        weights[link] = chance.randint(1, 9) / 10 if kind == "tenths" else chance.random()
+    top = rng.choice([rng.uniform(0, 62), 62]) - math.log2(count + 1)
+    low, kind = rng.choice([0, top, top - 3]), rng.choice(["whole", "whole", "tenths", "floats"])
+    weights = [int(2 ** rng.uniform(low, top)) + rng.randrange(4) for _ in range(count)]
+    for link in rng.sample(range(count), 0 if kind == "whole" else count // 2):
+        weights[link] = rng.randint(1, 9) / 10 if kind == "tenths" else rng.random()
     return weights
 
 
@@ -95,9 +95,9 @@ def test_tournaments_reach_the_engines_with_weights_on_a_log_scale(name, label, 
 
     monkeypatch.setitem(engines.METHODS, method, watched)
     for seed in range(8):
-        network, chance = unknot.Network(name), random.Random(seed)
-        pairs = [chance.sample((x, y), 2) for x in range(10) for y in range(x)]
-        for (x, y), weight in zip(pairs, draw_weights(chance, len(pairs))):
+        network, rng = unknot.Network(name), random.Random(seed)
+        pairs = [rng.sample((x, y), 2) for x in range(10) for y in range(x)]
+        for (x, y), weight in zip(pairs, draw_weights(rng, len(pairs))):
             network.add(x, label, y, weight=weight)
         result = repair_unless_refused(network, method=method, time_limit=0.05 if method == "anneal" else 30)
         if result:

@@ -119,16 +119,16 @@ def test_middling_networks_agree_with_z3(seed, monkeypatch):
     for method in ("auto", "ihs", "search"):
         result = unknot.repair(network, method=method, effort=0)
         assert (result.status, result.cost) == expected
-    monkeypatch.setattr(relaxing, "MOST_POINTS", 0)  # the closure solver, as for larger networks
+    monkeypatch.setattr(relaxing, "MAX_POINTS", 0)  # the closure solver, as for larger networks
     result = unknot.repair(network, method="search", effort=0)
     assert (result.status, result.cost) == expected
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_both_complete_solvers_agree_on_hard_networks_however_they_are_written(seed):
-    network, chance = random_networks.random_network(45, 10, 6.5, seed=seed), random.Random(seed)
-    shuffled, names = unknot.Network(), [f"n{k}" for k in chance.sample(range(45), 45)]
-    for link in chance.sample(network.links, len(network)):
+    network, rng = random_networks.random_network(45, 10, 6.5, seed=seed), random.Random(seed)
+    shuffled, names = unknot.Network(), [f"n{k}" for k in rng.sample(range(45), 45)]
+    for link in rng.sample(network.links, len(network)):
         converse = network.calculus.converse(network.relations[link.index])
         shuffled.add(names[int(link.target)], converse, names[int(link.source)], hard=True)
     verdict = unknot.check(network, conflicts=0).status

@@ -78,17 +78,17 @@ def handicap(patch, rng):
     """Take help away, so that each engine has real work on a model that the oracle can solve."""
     patch.setitem(engines.METHODS, "neighbourhoods", only_neighbourhoods)
     if rng.random() < 0.3:
-        simplify = preprocessing.Reduction.simplify
+        simplify = preprocessing.Presolve.simplify
         patch.setattr(
-            preprocessing.Reduction, "simplify", lambda self, top, lightly: simplify(self, top, True)
+            preprocessing.Presolve, "simplify", lambda self, top, lightly: simplify(self, top, True)
         )
     if rng.random() < 0.4:
         patch.setattr(engines, "anneal", lambda *_: iter(()))
     if rng.random() < 0.6:
-        patch.setattr(decomposer, "MOST_CELLS", 0)
+        patch.setattr(decomposer, "MAX_CELLS", 0)
     if rng.random() < 0.5:
         patch.setattr(tuning, "TRIE_SAVING", 0)
-        patch.setattr(lowering, "MOST_DENSE_CELLS", rng.choice([10**7, 300]))
+        patch.setattr(lowering, "MAX_DENSE_CELLS", rng.choice([10**7, 300]))
 
 
 def draw_options(rng, case, pool):

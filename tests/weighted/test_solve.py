@@ -24,7 +24,7 @@ from unknot.verify.weighted import exact_cost, verify_solution
 from unknot.weighted.and_or import driver as decomposer
 from unknot.weighted.local_search import lns as neighbourhoods
 from unknot.weighted.presolve import driver as preprocessing
-from unknot.weighted.presolve.driver import Reduction
+from unknot.weighted.presolve.driver import Presolve
 from unknot.weighted.solve import methods as engines
 
 SEEDS = st.integers(0, 10**6)
@@ -61,10 +61,10 @@ def test_exact_methods_prove_the_optimum(method, seed, flavour):
 def test_engines_need_no_preprocessing_and_no_good_start(method, seed, flavour):
     model, costs = random_model(seed, **flavour)
     with pytest.MonkeyPatch.context() as patch:
-        simplify = Reduction.simplify
-        patch.setattr(Reduction, "simplify", lambda self, ceiling, lightly: simplify(self, ceiling, True))
+        simplify = Presolve.simplify
+        patch.setattr(Presolve, "simplify", lambda self, ceiling, lightly: simplify(self, ceiling, True))
         patch.setattr(engines, "anneal", lambda *_: iter(()))
-        patch.setattr(decomposer, "MOST_CELLS", 0)  # weak mini-buckets, so that the search has work to do
+        patch.setattr(decomposer, "MAX_CELLS", 0)  # weak mini-buckets, so that the search has work to do
         assert_solved(unknot.solve(model, method=method), costs)
 
 
@@ -127,10 +127,10 @@ def test_middling_models_agree_with_toulbar2(name, suffix, tmp_path):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_facility_location_agrees_with_trying_every_set_of_sites(seed):
-    chance, model = np.random.default_rng(seed), unknot.CostNetwork()
+    rng, model = np.random.default_rng(seed), unknot.CostNetwork()
     opening, serving = (
-        chance.integers(20, 200, 10) * 10 ** (seed % 3 // 2 * 8),
-        chance.integers(0, 90, (14, 10)),
+        rng.integers(20, 200, 10) * 10 ** (seed % 3 // 2 * 8),
+        rng.integers(0, 90, (14, 10)),
     )
     for cost in opening:
         model.add_cost([model.add_variable(None, 2)], [0, cost])
@@ -146,13 +146,13 @@ def test_facility_location_agrees_with_trying_every_set_of_sites(seed):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_variables_that_follow_from_others_keep_their_costs_and_values(seed):
-    chance, model, total = np.random.default_rng(seed), unknot.CostNetwork(), np.zeros((8,) * 5)
+    rng, model, total = np.random.default_rng(seed), unknot.CostNetwork(), np.zeros((8,) * 5)
     for _ in range(5):
         model.add_variable(None, 8)
     for k, arity in enumerate((2, 2, 2, 2, 2, 2, 3, 3, 1, 1)):
-        scope, costs = chance.permutation(5)[:arity], chance.integers(0, 30, (8,) * arity).astype(float)
+        scope, costs = rng.permutation(5)[:arity], rng.integers(0, 30, (8,) * arity).astype(float)
         if k < 2:
-            costs[chance.integers(0, 9, (8, 1)) != np.arange(8)] = HARD
+            costs[rng.integers(0, 9, (8, 1)) != np.arange(8)] = HARD
         model.add_cost(scope, costs)
         total += costs[tuple(np.indices(total.shape)[scope])]
     assert unknot.solve(model).cost == (total.min() if total.min() < HARD else None)

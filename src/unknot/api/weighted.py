@@ -20,7 +20,7 @@ from unknot.weighted.model.cost_network import CostNetwork
 from unknot.weighted.model.results import Constraint, RunnerUp, SolveResult
 from unknot.weighted.solve.k_best import next_best
 from unknot.weighted.solve.methods import METHODS, Options
-from unknot.weighted.solve.rescaling import Answer, Refining
+from unknot.weighted.solve.rescaling import Answer, Rescaler
 
 
 def _named(model: CostNetwork, values: list[int]) -> dict[str, Hashable]:
@@ -114,14 +114,14 @@ def solve(
 
     model.packed()  # like reading, this is not solver time
     clock = Clock(time_limit)
-    run = Refining(model)
+    run = Rescaler(model)
     if start is not None:
-        run.solving.start_from(_starting_values(model, start))
-    history = History(run.solving.units, run.solving.ceiling, on_progress)
+        run.minimiser.start_from(_starting_values(model, start))
+    history = History(run.minimiser.units, run.minimiser.ceiling, on_progress)
 
     def note() -> None:
-        history.units, history.ceiling = run.solving.units, run.solving.ceiling
-        history.note(clock.seconds, run.solving.upper, run.true_lower)
+        history.units, history.ceiling = run.minimiser.units, run.minimiser.ceiling
+        history.note(clock.seconds, run.minimiser.upper, run.true_lower)
 
     clock.on_pause = note
     clock.attempt(run.run(method, options))

@@ -12,7 +12,7 @@ import click
 from unknot.core.errors import UnknotError, printable
 
 CLOSED_PIPE = 141  # as a shell reports a process that SIGPIPE ended
-_MOST_WARNINGS = 10
+_MAX_WARNINGS = 10
 
 
 def discard(stream: TextIO) -> None:
@@ -30,10 +30,10 @@ def say(message: str) -> None:
 
 
 def warn(file: str, warnings: Sequence[str]) -> None:
-    for warning in warnings[:_MOST_WARNINGS]:
+    for warning in warnings[:_MAX_WARNINGS]:
         say(f"warning: {warning}")
-    if len(warnings) > _MOST_WARNINGS:
-        say(f"warning: {file}: and {len(warnings) - _MOST_WARNINGS} more")
+    if len(warnings) > _MAX_WARNINGS:
+        say(f"warning: {file}: and {len(warnings) - _MAX_WARNINGS} more")
 
 
 def emit(text: str) -> int:

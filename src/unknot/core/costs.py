@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-# The cost of a hard constraint. Two of them still add up within 64 bits.
-FORBIDDEN = 2**62 - 1
+# The cost of a hard constraint in the engines; users write FORBIDDEN. Two of them add up within 64 bits.
+TOP = 2**62 - 1
 
 Number = int | float
 

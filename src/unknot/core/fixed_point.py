@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 
 _NOISE = 2.0**-51  # the relative error of a few operations on floats
@@ -34,10 +34,10 @@ def as_fraction(number: Any) -> Fraction:
 
 def split(costs: Array, decimals: int = 0) -> tuple[Array, Array]:
     """The whole and the fractional part of `costs * 10^-decimals`. A hard cost keeps its sign."""
-    is_hard = np.abs(costs) >= FORBIDDEN
+    is_hard = np.abs(costs) >= TOP
     size, sign = np.where(is_hard, 0, np.abs(costs)), np.where(costs < 0, -1, 1)
     unit = 10**decimals
-    whole = np.where(is_hard, FORBIDDEN, (size // unit).astype(np.int64))
+    whole = np.where(is_hard, TOP, (size // unit).astype(np.int64))
     return sign * whole, sign * (size % unit / unit).astype(np.float64)
 
 
@@ -51,7 +51,7 @@ class FixedPoint(NamedTuple):
     is_cramped: bool = False  # large costs left the small ones too few digits
 
 
-def may_refine(decimals: int, error: float, cost: int, tried_at: int) -> bool:
+def may_rescale(decimals: int, error: float, cost: int, tried_at: int) -> bool:
     """Whether to convert again now that a solution costs `cost` above the least conceivable total.
 
     `tried_at` is that cost at the last conversion, or else the largest total.
@@ -92,7 +92,7 @@ def _wanted_decimals(total: float, fractional: Array) -> int:
 class Amounts:
     """Costs to minimise, in groups. A solution pays a group's costs at most `times` times in all."""
 
-    whole: Array  # [cost] FORBIDDEN if it is hard
+    whole: Array  # [cost] TOP if it is hard
     fraction: Array  # [cost]
     group: Array  # [cost]
     times: Array  # [group]
@@ -107,9 +107,9 @@ class Amounts:
 
     def _least(self, values: Array, is_soft: Array) -> Array:
         """[group]"""
-        least = np.where(self.always_pays, FORBIDDEN, 0).astype(values.dtype)
+        least = np.where(self.always_pays, TOP, 0).astype(values.dtype)
         np.minimum.at(least, self.group[is_soft], values[is_soft])
-        return np.where(least < FORBIDDEN, least, 0)
+        return np.where(least < TOP, least, 0)
 
     def _affordable(self, values: Array, is_soft: Array, limit: Fraction) -> Array:
         least = self._least(values, is_soft)
@@ -120,7 +120,7 @@ class Amounts:
 
     def fixed_point(self, limit: Fraction | None = None) -> FixedPoint:
         """If digits are short, costs that no solution of total `limit` or less can pay become hard."""
-        values, is_soft = self.whole + self.fraction, self.whole < FORBIDDEN
+        values, is_soft = self.whole + self.fraction, self.whole < TOP
         while True:
             lift, fraction = self._least(self.whole, is_soft) * self.always_pays, self.fraction * is_soft
             whole = np.where(is_soft, self.whole - lift[self.group], 0)
@@ -134,7 +134,7 @@ class Amounts:
         if wanted is None:
             wanted = _wanted_decimals(total, sizes[has_fraction])
         decimals = min(wanted, fitting)
-        if whole.max(initial=0) >= FORBIDDEN:
+        if whole.max(initial=0) >= TOP:
             raise InputError("two costs of one function differ by 2^62 or more: scale them down")
         scale = 10.0**decimals
         digits = np.rint(fraction * scale)
@@ -146,7 +146,7 @@ class Amounts:
         errors = np.abs(digits / scale - fraction) + 2 * _NOISE * np.abs(values)
         offset = sum(least * times for least, times in zip(lift.tolist(), self.times.tolist()))
         return FixedPoint(
-            np.where(is_soft, costs, FORBIDDEN),
+            np.where(is_soft, costs, TOP),
             decimals,
             offset * 10**decimals,
             self._greatest(np.where(is_exact, 0, errors)),

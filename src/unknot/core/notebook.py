@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import islice
 
-_MOST_ROWS = 50
+_MAX_ROWS = 50
 
 
 def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -15,9 +15,9 @@ def html_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[obje
             + "</tr>"
         )
 
-    shown = list(islice(rows, _MOST_ROWS + 1))
-    body = "".join(row("td", cells) for cells in shown[:_MOST_ROWS]) + row("td", ["..."]) * (
-        len(shown) > _MOST_ROWS
+    shown = list(islice(rows, _MAX_ROWS + 1))
+    body = "".join(row("td", cells) for cells in shown[:_MAX_ROWS]) + row("td", ["..."]) * (
+        len(shown) > _MAX_ROWS
     )
     table = f"<table>{row('th', header)}{body}</table>" if shown else ""
     # These classes keep a notebook from reading $ in a name as the start of a formula.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from unknot.core.costs import Number, Units
 
-_MOST_NOTES = 50
+_MAX_NOTES = 50
 
 
 class Status(StrEnum):
@@ -37,7 +37,7 @@ class LeftOut:
 
     @classmethod
     def of(cls, warnings: Sequence[str]) -> "LeftOut":
-        return cls(len(warnings), tuple(warnings[:_MOST_NOTES]))
+        return cls(len(warnings), tuple(warnings[:_MAX_NOTES]))
 
     def fields(self) -> dict[str, Any]:
         """What a JSON object gains."""

@@ -12,7 +12,7 @@ from unknot.experiments.random_costs import PAPER_CLASSES, of_class
 from unknot.experiments.summaries import new_figure, png, require_plotting, table
 from unknot.portfolio.policies import Policy, Roulette
 from unknot.unsat.ihs.loop import PAPER_ARMS, Strategy
-from unknot.weighted.solve.driver import Solving
+from unknot.weighted.solve.driver import Minimiser
 from unknot.weighted.solve.methods import Options
 
 # The same domains, tuples and weights with fewer variables, so that most arms end within seconds.
@@ -141,7 +141,7 @@ class Study:
             wheel.append(policy.probabilities())
 
         options = Options(ihs=Strategy(PAPER_ARMS, timed=True, on_round=note), as_published=True)
-        clock.attempt(Solving(model.sizes, model.packed()).run("ihs", options))
+        clock.attempt(Minimiser(model.sizes, model.packed()).run("ihs", options))
         return times, wheel
 
     def figures(self, runs: list[Run]) -> dict[str, bytes]:

@@ -16,7 +16,7 @@ from unknot.qualitative.repair.polypus import REWARDS, Settings, greedus, polypu
 from unknot.qualitative.repair.polypus_arms import ARMS
 
 DEGREES = (11, 12, 13, 14, 15, 20)
-EPOCHS, MOST_EPOCHS = 7, 10
+EPOCHS, MAX_EPOCHS = 7, 10
 _HEADLINE = "ucb1 weight"
 # The paper's Table 1: mean repairs and seconds for each degree, on its own networks and machine.
 PUBLISHED = {
@@ -62,7 +62,7 @@ def _run_network(degree: int, seed: int, exact_limit: float) -> Run:
     network, curves = random_network(30, degree, 6.5, seed=seed), {}
     problem = Problem.of(network)
     for name, (policy, reward) in (_BANDITS | {"random": ("random", "binary")}).items():
-        settings = Settings(policy, reward, MOST_EPOCHS if degree == 15 else EPOCHS)
+        settings = Settings(policy, reward, MAX_EPOCHS if degree == 15 else EPOCHS)
         costs, ends = _published(problem, settings, seed)
         pulls = [arm for epoch in settings.log[:EPOCHS] for arm in epoch.arms] if degree == 15 else []
         curves[name] = Curve(np.minimum.accumulate(costs).tolist(), ends, pulls)
@@ -138,7 +138,7 @@ class Study:
 
     def _results(self, runs: list[Run], policy: str) -> bytes:
         figure, ((by_epoch, times, by_degree),) = new_figure(1, 3)
-        epochs = range(1, MOST_EPOCHS + 1)
+        epochs = range(1, MAX_EPOCHS + 1)
         names = [f"{policy} {reward}" for reward in REWARDS] + [
             "random",
             "greedus",

@@ -33,7 +33,7 @@ def _with_tables(
     pairs: Array,
     tuples: int,
     weights: int,
-    chance: np.random.Generator,
+    rng: np.random.Generator,
 ) -> CostNetwork:
     """In each table, `tuples` distinct tuples get a cost drawn uniformly from 1 to `weights`."""
     if domain < 1 or weights < 1 or not 0 <= tuples <= domain * domain:
@@ -42,8 +42,8 @@ def _with_tables(
     for _ in range(variables):
         model.add_variable(None, domain)
     costs = np.zeros((len(pairs), domain * domain), np.int64)
-    costs[:, :tuples] = chance.integers(1, weights + 1, (len(pairs), tuples))
-    cells = chance.permuted(costs, axis=1).ravel()
+    costs[:, :tuples] = rng.integers(1, weights + 1, (len(pairs), tuples))
+    cells = rng.permuted(costs, axis=1).ravel()
     model.add_tables(Tables.dense(2 * each, pairs.ravel(), each[:-1], domain * domain * each, cells))
     return model
 
@@ -51,10 +51,10 @@ def _with_tables(
 def uniform(
     variables: int, domain: int, functions: int, tuples: int, weights: int, seed: int = 0
 ) -> CostNetwork:
-    chance = np.random.default_rng(seed)
-    pairs = np.column_stack(distinct_pairs(variables, functions, chance))
+    rng = np.random.default_rng(seed)
+    pairs = np.column_stack(distinct_pairs(variables, functions, rng))
     name = f"Random-{variables}-{domain}-{functions}-{tuples}-{weights}-seed{seed}"
-    return _with_tables(name, variables, domain, pairs, tuples, weights, chance)
+    return _with_tables(name, variables, domain, pairs, tuples, weights, rng)
 
 
 def scale_free(
@@ -63,15 +63,15 @@ def scale_free(
     """Barabási and Albert's model: from a star, each new variable joins others by their degree."""
     if not 1 <= attachments < variables:
         raise InputError("a new variable must join at least 1 other, and fewer than there are")
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     ends = [end for leaf in range(1, attachments + 1) for end in (0, leaf)]
     for variable in range(attachments + 1, variables):
         chosen: set[int] = set()
         while len(chosen) < attachments:
-            chosen.add(ends[chance.integers(len(ends))])
+            chosen.add(ends[rng.integers(len(ends))])
         ends += [end for other in sorted(chosen) for end in (other, variable)]
     name = f"Scale-free-{attachments}-{variables}-{domain}-{tuples}-{weights}-seed{seed}"
-    return _with_tables(name, variables, domain, np.reshape(ends, (-1, 2)), tuples, weights, chance)
+    return _with_tables(name, variables, domain, np.reshape(ends, (-1, 2)), tuples, weights, rng)
 
 
 def of_class(name: str, seed: int = 0) -> CostNetwork:

@@ -8,13 +8,13 @@ from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.model.network import Network
 
 
-def distinct_pairs(size: int, count: int, chance: np.random.Generator) -> tuple[Array, Array]:
+def distinct_pairs(size: int, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """`count` pairs i < j, drawn uniformly and listed in order."""
     total = size * (size - 1) // 2
     if not 0 <= count <= total:
         raise InputError(f"{size} nodes have {total} pairs, so {count} distinct ones cannot be drawn")
     before = np.cumsum(np.arange(size, 0, -1)) - np.arange(size, 0, -1) - np.arange(size)
-    drawn = np.sort(chance.choice(total, count, replace=False))
+    drawn = np.sort(rng.choice(total, count, replace=False))
     first = np.searchsorted(before, drawn, "right") - 1
     return first, drawn - before[first] + first + 1
 
@@ -41,13 +41,13 @@ def random_network(
     label_size = bases / 2 if label_size is None else label_size
     if not 1 <= label_size < bases:
         raise InputError(f"the label size must be at least 1 and below {bases}, not {label_size:g}")
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     network = _numbered(calculus, f"A({nodes},{degree:g},{label_size:g})-seed{seed}", nodes)
-    for first, second in zip(*distinct_pairs(nodes, int(nodes * degree / 2), chance)):
+    for first, second in zip(*distinct_pairs(nodes, int(nodes * degree / 2), rng)):
         label = np.ones(bases, bool)
         while label.all():
-            label = chance.random(bases) < (label_size - 1) / (bases - 1)
-            label[chance.integers(bases)] = True
+            label = rng.random(bases) < (label_size - 1) / (bases - 1)
+            label[rng.integers(bases)] = True
         network.add(str(first), int.from_bytes(np.packbits(label, bitorder="little"), "little"), str(second))
     return network
 
@@ -64,23 +64,23 @@ def random_timeline(
 
     A label is the true relation and, on average, `label_size - 1` others. A corrupted one lacks the true one.
     """
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     network = _numbered("allen", f"timeline({nodes},{degree:g},{label_size:g})-seed{seed}", nodes)
     signs = network.calculus.signs
     assert signs is not None
-    start = np.sort(chance.integers(0, 2 * nodes, nodes))
-    points = np.column_stack((start, start + chance.integers(1, 25, nodes)))
+    start = np.sort(rng.integers(0, 2 * nodes, nodes))
+    points = np.column_stack((start, start + rng.integers(1, 25, nodes)))
     first, step = np.divmod(np.arange(nodes * reach), reach)
     possible = np.flatnonzero(first + step + 1 < nodes)
-    drawn = np.sort(chance.choice(possible, min(len(possible), int(nodes * degree / 2)), replace=False))
+    drawn = np.sort(rng.choice(possible, min(len(possible), int(nodes * degree / 2)), replace=False))
     first, second = first[drawn], first[drawn] + step[drawn] + 1
     order = np.sign(points[first, :, None] - points[second, None, :])
     true = (order[:, None] == signs).all(axis=(2, 3)).argmax(axis=1)
-    wrong = chance.random(len(true)) < corrupted
-    others = (chance.random((len(true), 13)) < (label_size - 1) / 12) @ (1 << np.arange(13))
+    wrong = rng.random(len(true)) < corrupted
+    others = (rng.random((len(true), 13)) < (label_size - 1) / 12) @ (1 << np.arange(13))
     labels = np.where(
         wrong,
-        others & ~(1 << true) | 1 << (true + chance.integers(1, 13, len(true))) % 13,
+        others & ~(1 << true) | 1 << (true + rng.integers(1, 13, len(true))) % 13,
         others | 1 << true,
     )
     for source, label, target in zip(first.tolist(), labels.tolist(), second.tolist()):

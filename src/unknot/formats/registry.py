@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from unknot.qualitative.model.network import Network
     from unknot.weighted.model.cost_network import CostNetwork
 
-MOST_NETWORK_BYTES, MOST_LINES = 150_000_000, 4_000_000
+MAX_NETWORK_BYTES, MAX_LINES = 150_000_000, 4_000_000
 
 
 class Format(NamedTuple):
@@ -83,10 +83,10 @@ def opened(source: Source) -> Source:
 
 def _refuse_huge_network(source: Source) -> None:
     """Every format spends a line or a bracket on a link, so this bounds memory before any is used."""
-    if len(source.data) > MOST_NETWORK_BYTES:
-        raise source.error(f"the limit for a network is {MOST_NETWORK_BYTES:,} bytes, after unpacking")
-    if max(map(source.data.count, b"\n\r(<[")) > MOST_LINES:
-        raise source.error(f"the limit for a network is {MOST_LINES:,} lines, and as many brackets")
+    if len(source.data) > MAX_NETWORK_BYTES:
+        raise source.error(f"the limit for a network is {MAX_NETWORK_BYTES:,} bytes, after unpacking")
+    if max(map(source.data.count, b"\n\r(<[")) > MAX_LINES:
+        raise source.error(f"the limit for a network is {MAX_LINES:,} lines, and as many brackets")
 
 
 def _read(source: Source, options: ReadOptions) -> Document:

@@ -17,7 +17,7 @@ from typing import Any
 
 from unknot.core.errors import InputError
 
-MOST_BYTES = 500_000_000
+MAX_BYTES = 500_000_000
 # Suffix -> first bytes, and the module that unpacks it.
 COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     ".gz": (b"\x1f\x8b", gzip),
@@ -104,7 +104,7 @@ class Source:
 def _read(stream: io.BufferedIOBase, name: str) -> bytes:
     buffer = io.BytesIO()
     while chunk := stream.read(1 << 22):
-        if buffer.tell() + len(chunk) > MOST_BYTES:
-            raise InputError(f"the limit is {MOST_BYTES:,} bytes, after unpacking", name)
+        if buffer.tell() + len(chunk) > MAX_BYTES:
+            raise InputError(f"the limit is {MAX_BYTES:,} bytes, after unpacking", name)
         buffer.write(chunk)
     return buffer.getvalue()

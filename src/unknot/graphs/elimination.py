@@ -7,12 +7,12 @@ import numpy as np
 from unknot.core.arrays import Array, owners, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.jit.compiler import helper, inline, kernel, signed
-from unknot.jit.rng import Chance, below, chance_from
+from unknot.jit.rng import Rng, below, seeded_rng
 from unknot.jit.state import State, take_work
 
 _DONE, _PAUSED, _FULL = range(3)
 # Counting the fill of a vertex is quadratic in its degree, and past this it would not be chosen.
-_MOST_COUNTED = 64
+_MAX_COUNTED = 64
 
 
 class Elimination(NamedTuple):
@@ -31,9 +31,9 @@ class Elimination(NamedTuple):
 
 class _Graph(State):
     by_fill: int
-    most_degree: int
+    max_degree: int
     pinned: Array
-    chance: Chance
+    rng: Rng
     table: Array  # open-addressing set of edges; 0 is an empty slot
     head: Array  # [vertex] first arc of a linked list, in which removed neighbours linger
     next: Array
@@ -89,7 +89,7 @@ def _list_neighbours(graph: _Graph, vertex: int, into: Array, count: int) -> int
 def _rank(graph: _Graph, vertex: int) -> None:
     """Give a vertex its place in the queue: by fill or degree, then by chance."""
     score = graph.degree[vertex]
-    if graph.by_fill and score > _MOST_COUNTED:
+    if graph.by_fill and score > _MAX_COUNTED:
         score = min(score * score, 2**24)
     elif graph.by_fill and not graph.gone[vertex]:
         count, score = _list_neighbours(graph, vertex, graph.around, signed(0)), 0
@@ -97,7 +97,7 @@ def _rank(graph: _Graph, vertex: int) -> None:
             for j in range(i):
                 score += graph.table[_slot(graph, graph.around[i], graph.around[j])[0]] == 0
         graph.work += 2 * count * count
-    noise = below(graph.chance, 256) if graph.by_fill else 0
+    noise = below(graph.rng, 256) if graph.by_fill else 0
     at = len(graph.key) // 2 + vertex
     graph.key[at] = (
         2**62 if graph.gone[vertex] or graph.pinned[vertex] else ((score << 8) + noise << 28) + vertex
@@ -124,7 +124,7 @@ def _eliminate(graph: _Graph, budget: int) -> int:
             return _PAUSED
         vertex = graph.key[1] & (2**28 - 1)
         degree = graph.degree[vertex]
-        if graph.key[1] == 2**62 or degree > graph.most_degree:
+        if graph.key[1] == 2**62 or degree > graph.max_degree:
             break
         is_clique = degree == size - graph.step - 1
         if graph.arcs + (0 if is_clique else degree * degree) > len(graph.next):
@@ -152,23 +152,23 @@ def eliminate(
     size: int,
     tails: Array,
     heads: Array,
-    most_edges: int,
+    max_edges: int,
     by_fill: bool = False,
     seed: int = 0,
-    most_degree: int = 2**31,
+    max_degree: int = 2**31,
     pinned: Array | None = None,
 ) -> Task[Elimination | None]:
-    """Remove the vertex of least degree (or fill) in turn. Return None past about `most_edges`.
+    """Remove the vertex of least degree (or fill) in turn. Return None past about `max_edges`.
 
-    Stop early at a vertex of more than `most_degree`, or when only `pinned` ones are left.
+    Stop early at a vertex of more than `max_degree`, or when only `pinned` ones are left.
     """
-    room = min((8 if most_degree > 2 else 1) * len(tails) + 2 * size + 100, size * size)
+    room = min((8 if max_degree > 2 else 1) * len(tails) + 2 * size + 100, size * size)
     while True:
         graph = _Graph(
             by_fill=by_fill,
-            most_degree=most_degree,
+            max_degree=max_degree,
             pinned=np.zeros(size, np.bool_) if pinned is None else pinned,
-            chance=chance_from(seed),
+            rng=seeded_rng(seed),
             table=zeros(1 << (3 * room // 2).bit_length()),
             head=np.full(size, -1),
             next=np.empty(2 * room, np.int32),
@@ -191,6 +191,6 @@ def eliminate(
                 graph.start[: graph.step + 1],
                 graph.later[: graph.start[graph.step]],
             )
-        if room >= most_edges:
+        if room >= max_edges:
             return None
-        room = min(4 * room, most_edges)
+        room = min(4 * room, max_edges)

@@ -14,10 +14,10 @@ class Policy:
         self.pulls = [0] * arms
         self.mean = [0.0] * arms
         self.trials = 0
-        self._chance = random.Random(seed)
+        self._rng = random.Random(seed)
 
     def choose(self, context: Sequence[float] = ()) -> int:
-        return self._chance.randrange(len(self.pulls))
+        return self._rng.randrange(len(self.pulls))
 
     def learn(self, arm: int, reward: float) -> None:
         self.mean[arm] = (self.mean[arm] * self.pulls[arm] + reward) / (self.pulls[arm] + 1)
@@ -57,7 +57,7 @@ class Roulette(Policy):
     def choose(self, context: Sequence[float] = ()) -> int:
         if 0 in self.pulls:
             return self.pulls.index(0)
-        return self._chance.choices(range(len(self.pulls)), self.probabilities())[0]
+        return self._rng.choices(range(len(self.pulls)), self.probabilities())[0]
 
 
 class Contextual(Policy):

@@ -9,7 +9,7 @@ from unknot.core.arrays import Array
 from unknot.core.result import Progress
 
 _PIVOTS = 40
-_MOST_RELAXED = 400  # nodes; relaxing takes quadratic time
+_MAX_RELAXED = 400  # nodes; relaxing takes quadratic time
 
 
 class Bar(NamedTuple):
@@ -42,7 +42,7 @@ def layout(size: int, pairs: Sequence[tuple[int, int]]) -> Array:
     """float[node, 2], by pivot MDS (Brandes and Pich), then by stress majorisation if the graph is small."""
     edges = np.array(pairs, int).reshape(-1, 2)
     edges = np.vstack((edges, edges[:, ::-1]))
-    is_small = size <= _MOST_RELAXED
+    is_small = size <= _MAX_RELAXED
     pivots = range(size) if is_small else np.linspace(0, size - 1, _PIVOTS).astype(int).tolist()
     hops = np.column_stack([_hops(size, edges, pivot) for pivot in pivots])
     centred = hops**2 - (hops**2).mean(axis=0)

@@ -19,7 +19,7 @@ from unknot.qualitative.model.results import CheckResult, RepairResult
 from unknot.report import drawing, wording
 
 # Past these a browser slows down and no reader gains. The page says what it leaves out.
-_MOST_NODES, _MOST_EDGES, _MOST_CARDS, _MOST_STEPS = 4000, 15_000, 500, 200
+_MAX_NODES, _MAX_EDGES, _MAX_CARDS, _MAX_STEPS = 4000, 15_000, 500, 200
 _NODES_ON_A_PAGE, _CARDS_ON_A_PAGE = 20_000, 3000
 
 
@@ -42,7 +42,7 @@ class _Card(NamedTuple):
 
     @property
     def links(self) -> list[Link]:
-        return [self.link, *(self.story.steps[:_MOST_STEPS] if self.story else ())]
+        return [self.link, *(self.story.steps[:_MAX_STEPS] if self.story else ())]
 
     @property
     def nodes(self) -> list[str]:
@@ -74,7 +74,7 @@ def _cards(result: RepairResult | CheckResult, most: int) -> tuple[list[_Card], 
 def _graph(network: Network, nodes: list[str], changed: set[int]) -> dict[str, Any]:
     number = {network.numbers[node]: k for k, node in enumerate(nodes)}
     among = (k for k in range(len(network)) if network.sources[k] in number and network.targets[k] in number)
-    links = sorted(among, key=lambda k: k not in changed)[:_MOST_EDGES]
+    links = sorted(among, key=lambda k: k not in changed)[:_MAX_EDGES]
     pairs = [(number[network.sources[k]], number[network.targets[k]]) for k in links]
     places = (drawing.layout(len(nodes), pairs) * (880, 560) + (60, 30)).round(1).tolist()
     edges = [(network.link(k), places[x], places[y], k in changed) for k, (x, y) in zip(links, pairs)]
@@ -84,8 +84,8 @@ def _graph(network: Network, nodes: list[str], changed: set[int]) -> dict[str, A
 
 def _network_view(result: RepairResult | CheckResult, share: float) -> dict[str, Any]:
     network = result.original
-    cards, more = _cards(result, min(_MOST_CARDS, 20 + int(_CARDS_ON_A_PAGE * share)))
-    most = min(_MOST_NODES, 100 + int(_NODES_ON_A_PAGE * share))
+    cards, more = _cards(result, min(_MAX_CARDS, 20 + int(_CARDS_ON_A_PAGE * share)))
+    most = min(_MAX_NODES, 100 + int(_NODES_ON_A_PAGE * share))
     involved = (node for card in cards for node in card.nodes)
     nodes = list(islice(dict.fromkeys([*involved, *network.nodes[:most]]), most))
     view = {"network": network, "cards": cards, "more": more, "drawn": len(nodes)}
@@ -105,7 +105,7 @@ def _view(result: Result, share: float) -> dict[str, Any]:
         view |= _network_view(result, share)
         view |= {"findings": len(view["cards"]) + view["more"], "size": len(result.original)}
     elif isinstance(solution := getattr(result, "solution", None), dict):
-        most = min(_MOST_NODES, 100 + int(_NODES_ON_A_PAGE * share))
+        most = min(_MAX_NODES, 100 + int(_NODES_ON_A_PAGE * share))
         view |= {"assignment": list(islice(solution.items(), most)), "size": len(solution)}
     return view
 

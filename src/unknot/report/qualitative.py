@@ -21,7 +21,7 @@ from unknot.report.wording import amount, counted, place, statement
 
 P = ParamSpec("P")
 
-_MOST_EXPLAINED, _MOST_STEPS, _MOST_DRAWN, _MOST_BLAMED = 30, 120, 60, 15
+_MAX_EXPLAINED, _MAX_STEPS, _MAX_DRAWN, _MAX_BLAMED = 30, 120, 60, 15
 _BAR_WIDTH = 48
 
 
@@ -43,9 +43,9 @@ def _link(network: Network, link: Link) -> str:
 
 
 def _steps(network: Network, story: wording.Story) -> Iterator[str]:
-    yield from (f"      {_link(network, link)}" for link in story.steps[:_MOST_STEPS])
-    if len(story.steps) > _MOST_STEPS:
-        yield f"      and {len(story.steps) - _MOST_STEPS} more, which --json lists"
+    yield from (f"      {_link(network, link)}" for link in story.steps[:_MAX_STEPS])
+    if len(story.steps) > _MAX_STEPS:
+        yield f"      and {len(story.steps) - _MAX_STEPS} more, which --json lists"
     yield f"      {story.conclusion}"
 
 
@@ -67,7 +67,7 @@ def _solution(result: CheckResult | RepairResult) -> Iterator[str]:
     network, solution = result.original, result.solution
     if not solution:
         return
-    if len(solution) > _MOST_DRAWN:
+    if len(solution) > _MAX_DRAWN:
         yield "  The solution is too large to show here: see --report or --json."
     elif isinstance(solution, list):
         yield "  Solution:"
@@ -109,11 +109,11 @@ def describe_repair(result: RepairResult, with_solution: bool = True) -> Iterato
     ]
     for number, (repair, line) in enumerate(changes):
         yield f"  {line}; {wording.MARKS[repair.mark]}"
-        yield from _why(network, repair) if number < _MOST_EXPLAINED else ()
+        yield from _why(network, repair) if number < _MAX_EXPLAINED else ()
     if any(not repair.conflict for repair, _ in changes):
         yield "  Some conflicts were not found within the budget; -t and --effort raise it."
-    if any(repair.conflict for repair, _ in changes[_MOST_EXPLAINED:]):
-        yield f"  Conflicts are shown for the first {_MOST_EXPLAINED} repairs; --report and --json have more."
+    if any(repair.conflict for repair, _ in changes[_MAX_EXPLAINED:]):
+        yield f"  Conflicts are shown for the first {_MAX_EXPLAINED} repairs; --report and --json have more."
     yield from _alternatives(result)
     if result.log_probability is not None:
         yield f"  The labelling's log probability is {result.log_probability:.6g}."
@@ -157,7 +157,7 @@ def describe_measures(result: MeasureResult) -> Iterator[str]:
     yield f"  Minimal conflicts: {least}{result.conflicts:,}"
     yield f"  Links in a conflict: {least}{len(result.blame):,} of {result.links:,} ({result.share:.1%})"
     yield "  Most blame" + ", from the conflicts that were found" * (not result.exact) + ":"
-    for link, blame in result.blame[:_MOST_BLAMED]:
+    for link, blame in result.blame[:_MAX_BLAMED]:
         yield f"    {blame:7.2f}  {_link(result.original, link)}"
 
 

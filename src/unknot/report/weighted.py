@@ -7,13 +7,13 @@ from unknot.core.errors import printable
 from unknot.core.result import Status
 from unknot.weighted.model.results import SolveResult
 
-_MOST_SHOWN = 200
+_MAX_SHOWN = 200
 
 
 def _assignment(solution: dict[str, object], indent: str) -> list[str]:
-    pairs = [printable(f"{name}={value}") for name, value in list(solution.items())[:_MOST_SHOWN]]
-    if len(solution) > _MOST_SHOWN:
-        pairs.append(f"... and {len(solution) - _MOST_SHOWN:,} more: see --json or -o")
+    pairs = [printable(f"{name}={value}") for name, value in list(solution.items())[:_MAX_SHOWN]]
+    if len(solution) > _MAX_SHOWN:
+        pairs.append(f"... and {len(solution) - _MAX_SHOWN:,} more: see --json or -o")
     return textwrap.wrap(
         "  ".join(pairs), 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
     )
@@ -49,7 +49,7 @@ def describe_solution(result: SolveResult) -> str:
             "  These hard constraints cannot all hold"
             + (":" if result.conflict_is_minimal else " (perhaps fewer do):")
         )
-        lines += [printable(f"    {constraint}") for constraint in result.conflict[:_MOST_SHOWN]]
+        lines += [printable(f"    {constraint}") for constraint in result.conflict[:_MAX_SHOWN]]
     elif result.conflict is not None:
         lines.append("  The hard constraints can hold, but no solution is better than the bound.")
     return "\n".join(lines)

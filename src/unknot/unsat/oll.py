@@ -72,9 +72,7 @@ def _trimmed(solver: Relaxable, core: list[int]) -> Task[list[int]]:
     return core
 
 
-def count_cores(
-    solver: Relaxable, weights: dict[int, int], best: Incumbent[Any], bound: int = 0
-) -> Task[None]:
+def oll(solver: Relaxable, weights: dict[int, int], best: Incumbent[Any], bound: int = 0) -> Task[None]:
     """Minimise `bound` plus the weight of the raised flags. Heavy flags are assumed first."""
     weights = dict(weights)
     counters: dict[int, tuple[_Counter, int]] = {}  # flag -> the counter and the count that it stands for

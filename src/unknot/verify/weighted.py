@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import WrongAnswerError, quoted
 from unknot.weighted.functions.columns import DENSE, Tables
 from unknot.weighted.model.cost_network import CostNetwork
@@ -46,8 +46,8 @@ def exact_cost(model: CostNetwork, values: Any) -> Fraction:
     functions, sign, total = model.functions, -1 if model.maximize else 1, Fraction()
     for tables, decimals in functions.loaded:
         costs = table_costs(tables, np.array(model.sizes, np.int64), np.array(values, np.int64)).tolist()
-        if FORBIDDEN in costs:
-            raise broken(tables.scope_of(costs.index(FORBIDDEN)))
+        if TOP in costs:
+            raise broken(tables.scope_of(costs.index(TOP)))
         total += Fraction(sum(costs), 10**decimals)
     own = [*functions.given, *functions.globals]
     costs = [function.cost([values[variable] for variable in function.scope], sign) for function in own]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, offsets, owners, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.jit.compiler import inline, kernel, unsigned
 from unknot.jit.state import Constant, State
 from unknot.weighted.problem import Problem
@@ -25,10 +25,10 @@ def scale_of(factor: int, shift: int, cap: int) -> Scale:
 @inline
 def scaled(scale: Scale, cost: int) -> int:
     shifted = cost >> scale.shift
-    return scale.cap if shifted > scale.limit or cost == FORBIDDEN else shifted * scale.factor
+    return scale.cap if shifted > scale.limit or cost == TOP else shifted * scale.factor
 
 
-class Layout(State):
+class EdgeLayout(State):
     """Edge e has the arcs 2e and 2e + 1. An arc's table has a row for each value of its tail."""
 
     lanes: Constant
@@ -47,13 +47,13 @@ class Layout(State):
 
 @kernel
 def _fill(
-    layout: Layout, problem: Problem, first_user: Array, table_of: Array, padding: int, ample: int
+    layout: EdgeLayout, problem: Problem, first_user: Array, table_of: Array, padding: int, ample: int
 ) -> None:
     scale, start = layout.scale, layout.start
     for variable in range(len(layout.size)):
         for value in range(start[variable + 1] - start[variable]):
             is_real = value < layout.size[variable]
-            cost = problem.unary[problem.value_start[variable] + value] if is_real else FORBIDDEN
+            cost = problem.unary[problem.value_start[variable] + value] if is_real else TOP
             layout.unary[start[variable] + value] = scaled(scale, cost) if is_real else padding
     for edge in first_user:
         x, y = layout.tail[2 * edge], layout.tail[2 * edge + 1]
@@ -82,7 +82,7 @@ def _fill(
         layout.strength[edge] = layout.strength[first_user[table_of[edge]]]
 
 
-def lay_out(problem: Problem, scale: Scale, kind: type, padding: int, ample: int) -> Layout:
+def lay_out(problem: Problem, scale: Scale, kind: type, padding: int, ample: int) -> EdgeLayout:
     """`padding` is the unary cost of a value that does not exist. Means count no cost above `ample`."""
     lanes = 16 if kind is np.int32 and len(problem.size) and problem.size.mean() > 10 else 8
     width = -(-problem.size // lanes) * lanes
@@ -92,7 +92,7 @@ def lay_out(problem: Problem, scale: Scale, kind: type, padding: int, ample: int
     rows_at = offsets((problem.size[tail[first_user]] * width[tail[first_user, ::-1]]).ravel())
     arcs_start, arcs = group_by(tail.ravel(), len(width))
     start = offsets(width)
-    layout = Layout(
+    layout = EdgeLayout(
         lanes=lanes,
         scale=scale,
         size=problem.size,
@@ -117,7 +117,7 @@ def aligned(length: int, kind: type) -> Array:
     return spare[skip : skip + length]
 
 
-def other_functions(problem: Problem, layout: Layout) -> tuple[Array, Array, Array]:
+def other_functions(problem: Problem, layout: EdgeLayout) -> tuple[Array, Array, Array]:
     """The functions that are not edges, and (starts, their positions in that list) by variable."""
     is_other = np.ones(len(problem.table), bool)
     is_other[layout.function] = False

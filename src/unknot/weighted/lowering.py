@@ -24,7 +24,7 @@ from unknot.weighted.problem import Assignment, Best, Problem, evaluate
 P = ParamSpec("P")
 EngineFunction = Callable[Concatenate[Problem, Best, P], Task[None]]
 
-MOST_DENSE_CELLS, MOST_HIDDEN_VARIABLES = 10_000_000, 10_000
+MAX_DENSE_CELLS, MAX_HIDDEN_VARIABLES = 10_000_000, 10_000
 
 
 def lower_globals(sizes: Sequence[int], packed: Packed, kinds: Kind) -> tuple[TableBuilder, Packed]:
@@ -55,7 +55,7 @@ def _depth_first_ranks(problem: Problem) -> Task[Array]:
 def _lower_sparse_tables(problem: Problem) -> Task[Problem]:
     """A small table becomes dense, and a wide one a chain. One too large for either is left out."""
     rank, is_sparse = (yield from _depth_first_ranks(problem)), problem.is_sparse()
-    tables, sizes, room = problem.tables(), problem.size.tolist(), MOST_DENSE_CELLS
+    tables, sizes, room = problem.tables(), problem.size.tolist(), MAX_DENSE_CELLS
     scopes, made = list[list[int]](), list[Array]()
     for function in np.flatnonzero(is_sparse).tolist():
         scope, table = tables.scope_of(function), tables.table_of(function)
@@ -66,7 +66,7 @@ def _lower_sparse_tables(problem: Problem) -> Task[Problem]:
         if cells <= min(room, tuning.TRIE_SAVING * trie.cells):
             scopes.append(variables)
             made.append(as_dense(table, shape))
-        elif trie.cells <= room and len(sizes) + len(shape) <= len(problem.size) + MOST_HIDDEN_VARIABLES:
+        elif trie.cells <= room and len(sizes) + len(shape) <= len(problem.size) + MAX_HIDDEN_VARIABLES:
             hidden = [[node] for node in range(len(sizes), len(sizes) + len(trie.hidden_sizes))]
             scopes += [[*a, v, *b] for a, v, b in zip([[], *hidden], variables, [*hidden, []])]
             made, sizes, cells = made + trie.chain(), sizes + trie.hidden_sizes, trie.cells

@@ -15,7 +15,7 @@ from unknot.qualitative.calculi.calculus import members
 from unknot.qualitative.calculi.vocabulary import NOTHING
 from unknot.qualitative.model.network import Network
 
-MOST_NODES = 2_000_000  # in one file: a header alone makes them exist
+MAX_NODES = 2_000_000  # in one file: a header alone makes them exist
 
 _HEADER = re.compile(r"(\d{1,100})\s*(?:#(.*))?", re.ASCII)
 _LINK = re.compile(r"(\d{1,100})\s+(\d{1,100})\s*\(([^()]*)\)\s*(?:#.*)?", re.ASCII)
@@ -37,8 +37,8 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         elif network is None:
             if not (header := _HEADER.fullmatch(line)):
                 raise source.error(f"expected the highest node and `#name`, not {quoted(line)}", number)
-            if (nodes := nodes + int(header[1]) + 1) > MOST_NODES:
-                raise source.error(f"the limit is {MOST_NODES:,} nodes in one file", number)
+            if (nodes := nodes + int(header[1]) + 1) > MAX_NODES:
+                raise source.error(f"the limit is {MAX_NODES:,} nodes in one file", number)
             network = Network(name=(header[2] or "").strip() or str(len(networks)))
             networks.append(network)
             for node in range(int(header[1]) + 1):

@@ -13,7 +13,7 @@ from unknot.core.arrays import Array
 from unknot.core.errors import InputError, quoted
 from unknot.formats.source import Source
 from unknot.qualitative.calculi.builtin import BUILT_IN, built_in
-from unknot.qualitative.calculi.calculus import MOST_BASE_RELATIONS, Calculus, plain
+from unknot.qualitative.calculi.calculus import MAX_BASE_RELATIONS, Calculus, plain
 
 _CONVERSE = re.compile(r"(\S+)\s*::\s*(\S+)")
 _COMPOSITION = re.compile(r"([^\s:]+)\s*:\s*([^\s:]+)\s*::\s*\(([^()]*)\)")
@@ -39,8 +39,8 @@ def _converses(source: Source) -> dict[str, str]:
     for line, (name, other) in _entries(source, _CONVERSE, "r :: converse"):
         if converse.setdefault(name, other) != other:
             raise source.error(f"{quoted(name)} has two converses", line)
-        if len(converse) > MOST_BASE_RELATIONS:
-            raise source.error(f"the limit is {MOST_BASE_RELATIONS} base relations", line)
+        if len(converse) > MAX_BASE_RELATIONS:
+            raise source.error(f"the limit is {MAX_BASE_RELATIONS} base relations", line)
     for name, other in converse.items():
         if converse.get(other) != name:
             raise source.error(f"the converse of the converse of {quoted(name)} must be {quoted(name)}")

@@ -17,7 +17,7 @@ _WORD = re.compile(r'[^\s,;|"]+')
 _ID = re.compile(r"(?:e|ei|t|tmx)\d+", re.IGNORECASE)
 _ALTERNATIVES = re.compile(r'\d"?[\s,;]++"?([a-z_-]++ ?\| ?[a-z_-]++)', re.IGNORECASE)
 _FRACTION = re.compile(r"\d*\.\d+")
-_MOST_TITLE_LINES = 10
+_MAX_TITLE_LINES = 10
 
 
 class _Layout(NamedTuple):
@@ -59,7 +59,7 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         raise source.error("the file holds no links")
     # Other ids give no sign of where the rows begin, so then every line must be one.
     first, layout = next(
-        ((at, found) for at, (_, words) in enumerate(rows[:_MOST_TITLE_LINES]) if (found := _layout(words))),
+        ((at, found) for at, (_, words) in enumerate(rows[:_MAX_TITLE_LINES]) if (found := _layout(words))),
         (0, _Layout(int(len(rows[0][1]) > 3), ANY_LABELS, usual_ids=False)),
     )
     warnings = [

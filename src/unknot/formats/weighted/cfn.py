@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
@@ -18,7 +18,7 @@ from unknot.formats.weighted.cfn_names import Originals
 from unknot.formats.weighted.keywords import Parameters, add_keyword_function
 from unknot.formats.weighted.tokens import Tokens, plain_bytes
 from unknot.weighted.functions.columns import Table, Tables
-from unknot.weighted.model.cost_network import MOST_VALUES, CostNetwork
+from unknot.weighted.model.cost_network import MAX_VALUES, CostNetwork
 
 _COMMENT = re.compile(rb"^#.*|//.*", re.MULTILINE)
 _PLAIN = bytes.maketrans(b'{}":,', b"[]   ")
@@ -89,13 +89,13 @@ class _Reader(Parameters):
     def costs(self, words: slice) -> Array:
         """As integers to minimise."""
         costs = self.tokens.numbers(words, self.decimals)
-        for k in np.flatnonzero((costs <= -FORBIDDEN) | (costs == FORBIDDEN))[:1000].tolist():
+        for k in np.flatnonzero((costs <= -TOP) | (costs == TOP))[:1000].tolist():
             index = words.start + k * (words.step or 1)
             if costs[k] < 0 or self.tokens.word(index) != "inf":
                 raise self.tokens.expected("a decimal cost of at most 18 digits, or inf", index)
-        if (costs <= -FORBIDDEN).any():
+        if (costs <= -TOP).any():
             raise self.tokens.expected("costs", words.start)
-        return np.where(costs == FORBIDDEN, FORBIDDEN, self.sign * costs)
+        return np.where(costs == TOP, TOP, self.sign * costs)
 
     def _skip(self, tag: str) -> None:
         self.tokens.at += self.peek() == tag
@@ -111,7 +111,7 @@ class _Reader(Parameters):
     def cost(self, tag: str) -> int | Fraction:
         self.word(tag)
         cost = int(self.costs(slice(self.tokens.at - 1, self.tokens.at))[0])
-        return FORBIDDEN if cost == FORBIDDEN else Fraction(self.sign * cost, 10**self.decimals)
+        return TOP if cost == TOP else Fraction(self.sign * cost, 10**self.decimals)
 
     def variable(self, tag: str = "") -> int:
         word = self.tokens.take("a variable")
@@ -175,7 +175,7 @@ class _Reader(Parameters):
                         )
             else:
                 values = abs(
-                    tokens.integer("a list of values, or a domain size", -MOST_VALUES, MOST_VALUES + 1)
+                    tokens.integer("a list of values, or a domain size", -MAX_VALUES, MAX_VALUES + 1)
                 )
             with tokens.blame(tokens.at - 1):
                 self._add_variable(f"x{len(self.numbers)}" if name is None else name, values)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError, quoted
 from unknot.weighted.functions.all_different import AllDifferent
-from unknot.weighted.functions.columns import MOST_CELLS
+from unknot.weighted.functions.columns import MAX_CELLS
 from unknot.weighted.functions.linear import Linear
 from unknot.weighted.functions.regular import Regular
 from unknot.weighted.model.amounts import exact
@@ -34,7 +34,7 @@ class Parameters(ABC):
 
     @abstractmethod
     def cost(self, tag: str) -> Any:
-        """In the user's units, or FORBIDDEN."""
+        """In the user's units, or TOP."""
 
     @abstractmethod
     def variable(self, tag: str) -> int: ...
@@ -63,8 +63,8 @@ class Parameters(ABC):
             raise InputError("an arithmetic function needs two variables")
         x, y = self.positions()
         self.cells += len(x) * len(y)
-        if self.cells > MOST_CELLS // 2:
-            raise InputError(f"the arithmetic functions would take more than {MOST_CELLS // 2:,} cells")
+        if self.cells > MAX_CELLS // 2:
+            raise InputError(f"the arithmetic functions would take more than {MAX_CELLS // 2:,} cells")
         return x[:, None], y
 
 
@@ -73,7 +73,7 @@ def _inequality(gap_of: Callable[[Array, Array, int], Array]) -> Callable[[Param
         gap = gap_of(*given.pair(), given.integer("cst"))
         costs = np.maximum(gap, 0) * (-1 if given.model.maximize else 1)
         given.model.add_cost(
-            given.scope, np.where(gap <= given.integer("delta"), costs, FORBIDDEN), name=given.name
+            given.scope, np.where(gap <= given.integer("delta"), costs, TOP), name=given.name
         )
 
     return add
@@ -99,7 +99,7 @@ def _optional_disjunction(given: Parameters) -> None:
         given.cost("wy"),
     )
     allowed = (x <= x_last) & (y <= y_last) & (apart | (x == x_last) | (y == y_last))
-    given.model.add_cost(given.scope, np.where(allowed, 0, FORBIDDEN), name=given.name)
+    given.model.add_cost(given.scope, np.where(allowed, 0, TOP), name=given.name)
     for variable, values, last, cost in zip(given.scope, (x.ravel(), y), (x_last, y_last), (x_cost, y_cost)):
         given.model.add_cost([variable], exact([0, cost])[(values == last).astype(int)], name=given.name)
 
@@ -115,12 +115,12 @@ def _all_different(given: Parameters) -> None:
     if given.has_more() and given.rows("deltacosts", given.integer, given.cost):
         raise InputError("alldiff with delta costs is not supported")
     symbols = [np.where(np.isin(values, excepted), -1, values) for values in given.positions()]
-    given.model.add_global(AllDifferent(given.scope, exact([FORBIDDEN]), symbols, True), given.name)
+    given.model.add_global(AllDifferent(given.scope, exact([TOP]), symbols, True), given.name)
 
 
 def _soft_all_different(given: Parameters) -> None:
     metric, cost = _metric(given, "var", "dec", "decbi", "hard"), given.cost("cost")
-    costs = exact([FORBIDDEN if metric == "hard" else cost])
+    costs = exact([TOP if metric == "hard" else cost])
     given.model.add_global(AllDifferent(given.scope, costs, given.positions(), metric != "var"), given.name)
 
 
@@ -131,7 +131,7 @@ def _linear(given: Parameters, least: int, weighted: list[list[int]]) -> None:
             raise InputError(
                 f"the knapsack weighs value {value} of variable {variable}, which is not in its scope"
             )
-        weights[variable][value] = max(-FORBIDDEN, min(int(weights[variable][value]) + weight, FORBIDDEN))
+        weights[variable][value] = max(-TOP, min(int(weights[variable][value]) + weight, TOP))
     if given.has_knapsack_state():
         moved = given.rows("deltacosts", given.variable, given.value, given.cost)
         if moved or given.cost("lb") or given.cost("assigneddeltas"):
@@ -185,7 +185,7 @@ def _soft_regular(given: Parameters) -> None:
     moves = given.rows("transitions", given.integer, given.value, given.integer)
     values = range(max((given.model.sizes[variable] for variable in given.scope), default=0))
     joined = sorted({(source, target) for source, _, target in moves})
-    if len(joined) * len(values) > MOST_CELLS // 100:
+    if len(joined) * len(values) > MAX_CELLS // 100:
         raise InputError("this automaton is too large")
     wrong = [[source, value, target, cost] for source, target in joined for value in values]
     _automaton(given, starts, ends, [[*move, 0] for move in moves] + wrong)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError, quoted
 from unknot.formats.source import Source
 from unknot.jit.compiler import helper, inline, kernel, signed
@@ -36,19 +36,19 @@ def _cut(data: Array, starts: Array) -> int:
 
 @inline
 def _shifted(value: int, digit: int) -> int:
-    return min(min(value, FORBIDDEN // 10 + 1) * 10 + digit, FORBIDDEN)
+    return min(min(value, TOP // 10 + 1) * 10 + digit, TOP)
 
 
 @helper
 def _number(data: Array, at: int, decimals: int, lost: Array) -> int:
-    """Digits past `decimals` are cut off, and 2^62 or more becomes FORBIDDEN. `data` ends in spaces."""
+    """Digits past `decimals` are cut off, and 2^62 or more becomes TOP. `data` ends in spaces."""
     if (
         data[at] == _INF[0]
         and data[at + 1] == _INF[1]
         and data[at + 2] == _INF[2]
         and _ends_word(data[at + 3])
     ):
-        return FORBIDDEN if decimals >= 0 else NOT_A_NUMBER
+        return TOP if decimals >= 0 else NOT_A_NUMBER
     sign, value, digits, places = -1 if data[at] == _MINUS else 1, 0, 0, -1
     at += data[at] == _MINUS or data[at] == _PLUS
     while not _ends_word(data[at]):
@@ -155,7 +155,7 @@ class Tokens:
         self.at += 1
         return word
 
-    def integers(self, count: int, what: str, low: int | Array = 0, high: int | Array = FORBIDDEN) -> Array:
+    def integers(self, count: int, what: str, low: int | Array = 0, high: int | Array = TOP) -> Array:
         """The next `count` words, each from `low` up to but not including `high`."""
         values = self.numbers(slice(self.at, self.at + count))
         if len(values) < count:
@@ -165,5 +165,5 @@ class Tokens:
         self.at += count
         return values
 
-    def integer(self, what: str, low: int = 0, high: int = FORBIDDEN) -> int:
+    def integer(self, what: str, low: int = 0, high: int = TOP) -> int:
         return int(self.integers(1, what, low, high)[0])

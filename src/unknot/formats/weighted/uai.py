@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from unknot.core.arrays import Array, offsets, spans
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source, uncompressed_name
 from unknot.formats.weighted.tokens import Tokens, plain_bytes
 from unknot.weighted.functions.columns import Tables
-from unknot.weighted.model.cost_network import MOST_VALUES, MOST_VARIABLES, CostNetwork
+from unknot.weighted.model.cost_network import MAX_VALUES, MAX_VARIABLES, CostNetwork
 
 # Logarithms are rounded to this many decimals, so "optimal" holds to within that for each table.
 DECIMALS = 7
@@ -93,7 +93,7 @@ def _add_evidence(model: CostNetwork, source: Source) -> None:
     for _ in range(tokens.integer("the number of observations") if len(tokens) else 0):
         variable = tokens.integer("a variable's number", 0, len(model.sizes))
         value = tokens.integer("a value within the variable's domain", 0, model.sizes[variable])
-        model.add_cost([variable], {value: 0}, default=FORBIDDEN, name="evidence")
+        model.add_cost([variable], {value: 0}, default=TOP, name="evidence")
     if tokens.at < len(tokens):
         raise tokens.expected("the end of the evidence")
 
@@ -102,8 +102,8 @@ def read(source: Source, options: ReadOptions) -> Document:
     tokens, model = _tokens(source), CostNetwork(source.stem, maximize=True)
     if tokens.take("MARKOV or BAYES").upper() not in ("MARKOV", "BAYES"):
         raise tokens.expected("MARKOV or BAYES", 0)
-    count = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
-    sizes = tokens.integers(count, f"a domain size (1 to {MOST_VALUES:,})", 1, MOST_VALUES + 1).tolist()
+    count = tokens.integer(f"the number of variables (at most {MAX_VARIABLES:,})", 0, MAX_VARIABLES + 1)
+    sizes = tokens.integers(count, f"a domain size (1 to {MAX_VALUES:,})", 1, MAX_VALUES + 1).tolist()
     with tokens.blame(tokens.at - 1):
         for size in sizes:
             model.add_variable(None, size)
@@ -134,7 +134,7 @@ def read(source: Source, options: ReadOptions) -> Document:
     shell = Tables.of(scopes, range(functions), [])
     model.log_tables = Tables.dense(shell.scope_start, shell.scope, shell.table, offsets(lengths), logs)
     costs = np.rint(np.where(logs == -np.inf, 0, logs) * -(10**DECIMALS)).astype(np.int64)
-    model.add_tables(model.log_tables._replace(costs=np.where(logs == -np.inf, FORBIDDEN, costs)), DECIMALS)
+    model.add_tables(model.log_tables._replace(costs=np.where(logs == -np.inf, TOP, costs)), DECIMALS)
     # Half a unit for each table, and the error of a float as large as the largest logarithm.
     model.reading_error = functions * (0.5 + 1e-15 * float(np.abs(costs).max(initial=0))) / 10**DECIMALS
     is_bayesian = tokens.word(0).upper() == "BAYES" and functions > 0

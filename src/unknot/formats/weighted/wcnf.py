@@ -6,13 +6,13 @@ from decimal import Decimal
 import numpy as np
 
 from unknot.core.arrays import Array, offsets, owners, spans, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
 from unknot.formats.weighted.tokens import Tokens, plain_bytes
 from unknot.jit.compiler import kernel
 from unknot.weighted.functions.columns import Tables
-from unknot.weighted.model.cost_network import MOST_VARIABLES, CostNetwork
+from unknot.weighted.model.cost_network import MAX_VARIABLES, CostNetwork
 
 # SATLIB's files end with a line "%" and a stray 0.
 _COMMENT = re.compile(rb"^[ \t]*c.*|^%[\s0]*\Z", re.MULTILINE)
@@ -43,15 +43,15 @@ def _weights(tokens: Tokens, words: Array, top: int | None) -> tuple[Array, int]
         if (limit := tokens.numbers(slice(top, top + 1), decimals)[0]) <= 0:
             raise tokens.expected("the weight of hard clauses", top)
         hard |= weights >= limit
-        for k in np.flatnonzero(weights == FORBIDDEN).tolist():
+        for k in np.flatnonzero(weights == TOP).tolist():
             hard[k] = Decimal(tokens.word(words[k])) >= Decimal(tokens.word(top))
-    for wrong in words[~hard & ((weights < 0) | (weights == FORBIDDEN))][:1]:
+    for wrong in words[~hard & ((weights < 0) | (weights == TOP))][:1]:
         most = f"2^62 / 10^{decimals}, as another has {decimals} decimals" if decimals else "2^62"
         raise tokens.expected(f"a weight (0 or more, below {most}), or h", int(wrong))
     if tokens.lost_digits:
         longest = max(words.tolist(), key=lambda word: len(tokens.word(word).partition(".")[2].rstrip("0")))
         raise tokens.expected("a weight with at most 17 decimals", longest)
-    return np.where(hard, FORBIDDEN, weights), decimals
+    return np.where(hard, TOP, weights), decimals
 
 
 def _require_a_line_each(tokens: Tokens, starts: Array, weighted: bool) -> None:
@@ -93,13 +93,13 @@ def read(source: Source, options: ReadOptions) -> Document:
             raise tokens.expected("cnf or wcnf", 1)
         tokens.at, weighted = 2, kind == "wcnf"
         variables = tokens.integer(
-            f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1
+            f"the number of variables (at most {MAX_VARIABLES:,})", 0, MAX_VARIABLES + 1
         )
         announced = tokens.integer("the number of clauses")
         if weighted and len(tokens) > 4 and tokens.line(4) == tokens.line(3):
             top, tokens.at = 4, 5
     numbers, starts = tokens.numbers(slice(None), padded=True), np.empty(len(tokens) + 1, np.int64)
-    most = MOST_VARIABLES if variables is None else variables
+    most = MAX_VARIABLES if variables is None else variables
     if (count := _find_clauses(numbers, tokens.at, int(weighted), most, starts)) < 0:
         raise tokens.expected(f"a literal of variable 1 to {most:,}, or 0", -count - 1)
     if announced != count:

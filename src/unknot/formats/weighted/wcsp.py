@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from unknot.core.arrays import Array, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
 from unknot.formats.weighted.keywords import Parameters, add_keyword_function
@@ -15,7 +15,7 @@ from unknot.formats.weighted.tokens import Tokens, plain_bytes
 from unknot.jit.compiler import helper, kernel
 from unknot.jit.state import State
 from unknot.weighted.functions.columns import Tables
-from unknot.weighted.model.cost_network import MOST_VALUES, MOST_VARIABLES, CostNetwork
+from unknot.weighted.model.cost_network import MAX_VALUES, MAX_VARIABLES, CostNetwork
 
 _DONE, _KEYWORD, _ARITY, _VARIABLE, _REPEAT, _COST, _COUNT, _VALUE, _SHARED, _MISMATCH = range(10)
 _EXPECTED = {
@@ -65,7 +65,7 @@ def _read_tuples(reader: _Reader, first: int, arity: int, default: int, count: i
             reader.at = at
             return _COST
         reader.costs[cell], cell, at = (
-            (FORBIDDEN if numbers[at] >= reader.bound else numbers[at]),
+            (TOP if numbers[at] >= reader.bound else numbers[at]),
             cell + 1,
             at + 1,
         )
@@ -121,12 +121,12 @@ def _read_functions(reader: _Reader) -> int:
             reader.scope[first + k], reader.last_seen[variable] = variable, reader.left
         reader.scope_start[reader.count + 1] = first + arity
         reader.at, reader.left = reader.at + 1, reader.left - 1
-        default = FORBIDDEN if numbers[reader.at] >= reader.bound else numbers[reader.at]
+        default = TOP if numbers[reader.at] >= reader.bound else numbers[reader.at]
         if default < 0:
             return _KEYWORD if default == -1 else _COST
         reader.at += 1
         count = numbers[reader.at]
-        if count <= -FORBIDDEN:
+        if count <= -TOP:
             return _COUNT
         reader.at += count >= 0
         status = (
@@ -157,8 +157,8 @@ class _Parameters(Parameters):
     variable = integer
 
     def cost(self, tag: str) -> int:
-        cost = self.tokens.integer(_EXPECTED[_COST], 0, FORBIDDEN + 1)
-        return FORBIDDEN if cost >= self.bound else cost
+        cost = self.tokens.integer(_EXPECTED[_COST], 0, TOP + 1)
+        return TOP if cost >= self.bound else cost
 
     def rows(self, tag: str, *columns: Callable[[str], Any], count: int | None = None) -> list[list[Any]]:
         count = self.tokens.integer(f"a count ({tag})") if count is None else count
@@ -183,22 +183,22 @@ def read(source: Source, options: ReadOptions) -> Document:
     name = first_word[1] if first_word else b""
     tokens = Tokens(source, data.replace(name, b"name", 1) if b"[" in name or b"]" in name else data)
     tokens.take("the problem's name")
-    count = tokens.integer(f"the number of variables (at most {MOST_VARIABLES:,})", 0, MOST_VARIABLES + 1)
+    count = tokens.integer(f"the number of variables (at most {MAX_VARIABLES:,})", 0, MAX_VARIABLES + 1)
     tokens.integer("the largest domain size")
     functions, bound = (
         tokens.integer("the number of functions"),
-        tokens.integer("the upper bound", 0, FORBIDDEN + 1),
+        tokens.integer("the upper bound", 0, TOP + 1),
     )
     model = CostNetwork(name.decode(errors="replace"), bound=int(tokens.word(tokens.at - 1)[:40]))
     sizes = np.abs(
-        tokens.integers(count, f"a domain size (at most {MOST_VALUES:,})", -MOST_VALUES, MOST_VALUES + 1)
+        tokens.integers(count, f"a domain size (at most {MAX_VALUES:,})", -MAX_VALUES, MAX_VALUES + 1)
     )
     with tokens.blame(tokens.at - 1):
         for size in sizes.tolist():
             model.add_variable(None, size)
     numbers, room = tokens.numbers(slice(None), padded=True), min(functions, len(tokens) // 3) + 1
-    if bound == FORBIDDEN:
-        for index in np.flatnonzero(numbers == FORBIDDEN).tolist():
+    if bound == TOP:
+        for index in np.flatnonzero(numbers == TOP).tolist():
             if int(tokens.word(index)[:40]) < (model.bound or 0):
                 raise tokens.expected("a cost below 2^62, or a hard one that reaches the upper bound", index)
     reader = _Reader(

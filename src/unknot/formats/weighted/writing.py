@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN, Units
+from unknot.core.costs import TOP, Units
 from unknot.core.errors import InputError
 from unknot.formats.weighted.cfn_names import FIELD, accepted_names, originals
 from unknot.weighted.functions.all_different import AllDifferent
@@ -87,7 +87,7 @@ def _keywords(constraint: GlobalFunction) -> Iterator[tuple[list[int], str, dict
 
 def _finite(table: Table) -> Array:
     costs = table.costs if table.default == DENSE else np.append(table.costs, table.default)
-    return np.asarray(costs[costs < FORBIDDEN])
+    return np.asarray(costs[costs < TOP])
 
 
 def _strict_bound(tables: Tables, constraints: Sequence[GlobalFunction]) -> int:
@@ -96,7 +96,7 @@ def _strict_bound(tables: Tables, constraints: Sequence[GlobalFunction]) -> int:
         int(_finite(tables.table_of(function)).max(initial=0)) for function in range(len(tables.table))
     )
     for constraint in constraints:
-        most = int(constraint.costs[constraint.costs < FORBIDDEN].max(initial=0))
+        most = int(constraint.costs[constraint.costs < TOP].max(initial=0))
         total += most * constraint.max_payments()
     return total + 1
 
@@ -129,7 +129,7 @@ def write_wcsp(model: CostNetwork, rescale: bool = False) -> tuple[bytes, Units]
     def flat(value: Any, counted: bool = True) -> str:
         if isinstance(value, list | tuple):
             return " ".join([str(len(value))] * counted + [flat(item, False) for item in value])
-        return str(bound if isinstance(value, _Cost) and value == FORBIDDEN else value)
+        return str(bound if isinstance(value, _Cost) and value == TOP else value)
 
     lines, users, shared = [], np.bincount(tables.table), dict[int, tuple[int, int]]()
     for function, number in zip(functions, tables.table.tolist()):
@@ -138,8 +138,8 @@ def write_wcsp(model: CostNetwork, rescale: bool = False) -> tuple[bytes, Units]
             lines.append(flat([len(scope), *scope, *shared[number]], False))
             continue
         default, rows = _rows(tables.table_of(function), [model.sizes[variable] for variable in scope])
-        default = bound if default == FORBIDDEN else default + lifts[function]
-        rows[:, -1] = np.where(rows[:, -1] == FORBIDDEN, bound, rows[:, -1] + lifts[function])
+        default = bound if default == TOP else default + lifts[function]
+        rows[:, -1] = np.where(rows[:, -1] == TOP, bound, rows[:, -1] + lifts[function])
         if is_shared := users[number] > 1 and len(scope) > 1:
             shared[number] = (default, -1 - len(shared))
         lines.append(flat([-len(scope) if is_shared else len(scope), *scope, default, len(rows)], False))
@@ -170,7 +170,7 @@ def write_cfn(model: CostNetwork) -> bytes:
         )
 
     def amount(cost: int) -> str:
-        return '"inf"' if cost == FORBIDDEN else f"{Decimal(f'{units.sign * cost}e-{units.decimals}'):f}"
+        return '"inf"' if cost == TOP else f"{Decimal(f'{units.sign * cost}e-{units.decimals}'):f}"
 
     def text(value: Any) -> str:
         if isinstance(value, dict):
@@ -206,7 +206,7 @@ def write_cfn(model: CostNetwork) -> bytes:
     bodies += [
         {"scope": scope, "type": keyword, "params": parameters} for _, scope, keyword, parameters in keywords
     ]
-    bound = _strict_bound(tables, constraints) if bound is None else min(bound, FORBIDDEN - 1)
+    bound = _strict_bound(tables, constraints) if bound is None else min(bound, TOP - 1)
     problem = {
         "name": accepted_names([model.name or "problem"])[0],
         "mustbe": "<>"[model.maximize] + amount(bound),

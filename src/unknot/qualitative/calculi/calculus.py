@@ -13,7 +13,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.errors import InputError, quoted
 
-MOST_BASE_RELATIONS = 512
+MAX_BASE_RELATIONS = 512
 
 
 def members(relation: int) -> Iterator[int]:

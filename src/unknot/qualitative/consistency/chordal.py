@@ -17,12 +17,12 @@ from unknot.qualitative.problem import Problem
 
 TILE = 32
 # Closure needs about 200 bytes for each edge of the completion.
-MOST_EDGES = 6_000_000
+MAX_EDGES = 6_000_000
 
 
 class TooDenseError(InputError):
     def __init__(self) -> None:
-        super().__init__(f"closing this network would need more than {MOST_EDGES:,} pairs of nodes")
+        super().__init__(f"closing this network would need more than {MAX_EDGES:,} pairs of nodes")
 
 
 class Completion(State):
@@ -86,14 +86,14 @@ def _lay_out(place: Array, first: Array, second: Array) -> Completion:
 
 
 def all_pairs(size: int) -> tuple[Array, Array]:
-    if size * (size - 1) // 2 > MOST_EDGES:
+    if size * (size - 1) // 2 > MAX_EDGES:
         raise TooDenseError
     first, second = np.triu_indices(size, 1)
     return first, second
 
 
 def chordal(problem: Problem) -> Task[Elimination]:
-    elimination = yield from eliminate(problem.size, problem.source, problem.target, MOST_EDGES)
+    elimination = yield from eliminate(problem.size, problem.source, problem.target, MAX_EDGES)
     if elimination is None:
         raise TooDenseError
     return elimination

@@ -48,10 +48,10 @@ class Inference:
         self.consistent = yield from solver.solve_atomic()
         unseen = solver.link_domains() * 0
         unseen[asked] = self.possible & ~solver.link_domains()[asked]
-        chance = np.random.default_rng(0)
+        rng = np.random.default_rng(0)
         while self.consistent and len(doubtful := np.flatnonzero(unseen.any(axis=1))):
             # Each scenario is a witness for every pair at once, so steer it towards unseen relations.
-            link = int(chance.choice(doubtful))
+            link = int(rng.choice(doubtful))
             solver.undo()
             solver.prefer(unseen)
             if (yield from solver.suppose(link, unseen[link])) and (yield from solver.solve_atomic()):

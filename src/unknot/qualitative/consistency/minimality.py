@@ -14,7 +14,7 @@ from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.planes import algebra_of
 
 # No distributive subalgebra of a built-in calculus is larger. Allen's convex relations are 82.
-_MOST_RELATIONS = 100
+_MAX_RELATIONS = 100
 
 
 def _subalgebra(calculus: Calculus, relations: Array) -> Array | None:
@@ -22,7 +22,7 @@ def _subalgebra(calculus: Calculus, relations: Array) -> Array | None:
     bits, converse = 1 << np.arange(len(calculus.bases)), algebra_of(calculus).converse[0]
     of_bases = calculus.composition @ bits
     relations = np.union1d(relations, [*bits, calculus.universal])
-    while len(relations) <= _MOST_RELATIONS:
+    while len(relations) <= _MAX_RELATIONS:
         has = relations[:, None] & bits != 0
         with_base = np.bitwise_or.reduce(has[:, :, None] * of_bases, axis=1)
         composed = np.bitwise_or.reduce(with_base[:, None, :] * has, axis=2)
@@ -50,4 +50,4 @@ def closure_is_minimal(calculus: Calculus, closed: Array) -> bool:
     if not calculus.decided_by_closure:
         return False
     used = np.flatnonzero(np.bincount(closed[:, 0]))
-    return len(used) <= _MOST_RELATIONS and _is_distributive(calculus, tuple(used.tolist()))
+    return len(used) <= _MAX_RELATIONS and _is_distributive(calculus, tuple(used.tolist()))

@@ -9,7 +9,7 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import OutOfTimeError
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.parts import Part
 from unknot.qualitative.model.results import Mark
@@ -44,7 +44,7 @@ def mark(part: Part, marks: dict[int, Mark], budget: Budget) -> None:
     weight = problem.weight // max(1, int(np.gcd.reduce(problem.weight)))
     cost, total = int(weight[part.dropped].sum()), int(weight.sum())
     while count := int(doubted.sum()):
-        if count > 1 and (total + 1) * (count + 1) < FORBIDDEN:
+        if count > 1 and (total + 1) * (count + 1) < TOP:
             asked, tilted = doubted, replace(problem, weight=weight * (count + 1) + doubted)
             other = repair_within(tilted, cost * (count + 1) + count - 1, budget, cheapest=True)
         else:

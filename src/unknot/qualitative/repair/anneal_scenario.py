@@ -10,19 +10,19 @@ from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.core.incumbent import Incumbent
 from unknot.jit.compiler import helper, inline, kernel, signed
-from unknot.jit.rng import Chance, below, chance_from, exponential
+from unknot.jit.rng import Rng, below, exponential, seeded_rng
 from unknot.jit.simd import count_bits, first_bit
 from unknot.jit.state import Constant, State
 from unknot.qualitative.calculi.planes import PLANE, converse_of, to_planes
 from unknot.qualitative.problem import Problem, Refinement
 
 # A move takes time quadratic in the nodes, so larger blocks are left to the other engines.
-MOST_NODES = 400
+MAX_NODES = 400
 
 
 class _Scenario(State):
     planes: Constant
-    chance: Chance
+    rng: Rng
     composition: Array  # [base, base, plane]
     converse: Array  # [base]
     universal: Array
@@ -54,7 +54,7 @@ def _choose(state: _Scenario, node: int, other: int, arc: int, loyal: bool) -> i
         return int(old)
     for plane in range(state.planes):
         count += count_bits(state.allowed[other, plane] & (state.label[arc, plane] if arc >= 0 else -1))
-    wanted = below(state.chance, count)
+    wanted = below(state.rng, count)
     for plane in range(state.planes):
         mask = state.allowed[other, plane] & (state.label[arc, plane] if arc >= 0 else -1)
         while mask:
@@ -80,14 +80,14 @@ def _move(state: _Scenario, node: int) -> None:
         state.row[other] = -1
         for plane in range(state.planes):
             state.allowed[other, plane] = state.universal[plane]
-    leeway = state.heat * exponential(state.chance)
+    leeway = state.heat * exponential(state.rng)
     for k in range(degree):
-        swap = below(state.chance, k + 1)
+        swap = below(state.rng, k + 1)
         state.arcs[k], state.arcs[swap] = state.arcs[swap], first + k
         if not _has(state.label, first + k, state.base[node, state.other[first + k]]):
             leeway += state.weight[first + k]
     state.work += 50 + 10 * degree
-    loyal = below(state.chance, 4)
+    loyal = below(state.rng, 4)
     for k in range(degree):
         arc = state.arcs[k]
         other = state.other[arc]
@@ -98,7 +98,7 @@ def _move(state: _Scenario, node: int) -> None:
             leeway -= state.weight[arc]
             if leeway < 0:
                 return
-    shift = below(state.chance, len(state.row))
+    shift = below(state.rng, len(state.row))
     for k in range(len(state.row)):
         other = (k + shift) % len(state.row)
         if other != node and state.row[other] < 0:
@@ -142,7 +142,7 @@ def reinsert(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[N
     singletons = to_planes([1 << base for base in range(len(calculus.bases))], calculus)
     state = _Scenario(
         planes=problem.algebra.planes,
-        chance=chance_from(seed),
+        rng=seeded_rng(seed),
         composition=(calculus.composition @ singletons).astype(np.int32),
         converse=np.array(calculus.converses),
         universal=problem.algebra.universal,

@@ -14,7 +14,7 @@ from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.core.incumbent import Incumbent
 from unknot.jit.compiler import helper, inline, kernel
-from unknot.jit.rng import Chance, below, chance_from, exponential, uniform
+from unknot.jit.rng import Rng, below, exponential, seeded_rng, uniform
 from unknot.jit.simd import bits, count_bits, filled, first_bit, highest, load, maximum, select, store
 from unknot.jit.state import Constant, State
 from unknot.qualitative.calculi.calculus import Calculus
@@ -24,7 +24,7 @@ from unknot.qualitative.problem import Problem, Refinement
 
 # A node with more links proposes its move from a sample of this many.
 _SAMPLE = 48
-_UNIT, _MOST_URGENT = 16, 5
+_UNIT, _MAX_URGENT = 16, 5
 _LARGE = 200  # nodes
 _SIDE = 224  # slots for a full sample, rounded up to whole vectors
 _SPAN = 2**30  # coordinates lie within 32 bits, and are spread out again when a gap runs out
@@ -32,7 +32,7 @@ _SPAN = 2**30  # coordinates lie within 32 bits, and are spread out again when a
 
 class _Annealer(State):
     lanes: Constant
-    chance: Chance
+    rng: Rng
     start: Array  # [node + 1] its arcs
     other: Array  # [arc]
     # [arc] bit 5a + b: the link holds with the start in zone a and the end in zone b of the other node.
@@ -81,7 +81,7 @@ def _cut_into_slots(state: _Annealer, node: int) -> tuple[int, int]:
     """Sort the neighbours' points by counting. Return the number of arcs used and of distinct points."""
     first, degree = state.start[node], state.start[node + 1] - state.start[node]
     used, points = min(degree, _SAMPLE), state.points
-    skip = below(state.chance, degree) if degree > _SAMPLE else 0
+    skip = below(state.rng, degree) if degree > _SAMPLE else 0
     for k in range(used):
         arc = first + (k if degree == used else (skip + k * degree // used) % degree)
         state.arcs[k] = arc
@@ -145,7 +145,7 @@ def _pick(state: _Annealer, slots: int, width: int, threshold: int) -> tuple[int
     for vector in range(slots * width // lanes):
         state.fits[vector] = total
         total += count_bits(bits(load(state.scores, vector * lanes, lanes) >= threshold))
-    wanted, vector, span = below(state.chance, total), 0, slots * width // lanes
+    wanted, vector, span = below(state.rng, total), 0, slots * width // lanes
     while span > 1:
         vector += span // 2 if state.fits[vector + span // 2] <= wanted else 0
         span -= span // 2
@@ -164,17 +164,17 @@ def _coordinate(state: _Annealer, slot: int, distinct: int) -> int:
     low = state.distinct[k - 1] if k else max(0, state.distinct[0] - reach)
     high = state.distinct[k] if k < distinct else min(2 * _SPAN - 2, low + reach)
     state.crowded += high - low < 8
-    return int(low + (high - low) * (0.15 + 0.7 * uniform(state.chance)))
+    return int(low + (high - low) * (0.15 + 0.7 * uniform(state.rng)))
 
 
 @inline
 def _reweigh(state: _Annealer, node: int) -> None:
     """Stubborn links pull ever harder, which finds the last few repairs where heat alone does not."""
-    relents = below(state.chance, state.memory) == 0
+    relents = below(state.rng, state.memory) == 0
     for arc in range(state.start[node], state.start[node + 1]):
         weight, excess = state.weight[arc], state.urgency[arc] - state.weight[arc]
         if not _holds(state, arc, state.place[2 * node], state.place[2 * node + 1]):
-            excess = min(excess + weight // _UNIT, (_MOST_URGENT - 1) * weight)
+            excess = min(excess + weight // _UNIT, (_MAX_URGENT - 1) * weight)
         elif relents and excess:
             excess = excess * 3 // 4
         else:
@@ -188,7 +188,7 @@ def _move(state: _Annealer, node: int) -> None:
     slots = 2 * distinct + 1
     width = -(-slots // state.lanes) * state.lanes
     top = _score(state, used, slots, width)
-    leeway = state.heat * exponential(state.chance)
+    leeway = state.heat * exponential(state.rng)
     first, last = _pick(state, slots, width, max(0, top - int(leeway)))
     one, two = _coordinate(state, first, distinct), _coordinate(state, last, distinct)
     start, end, gain = min(one, two), max(one, two), 0
@@ -260,13 +260,13 @@ class Annealer:
         # A hard link outweighs all the soft ones that a move can score.
         self._weight = np.where(problem.hard, min(int(weight.sum()), int(weight.max()) * _SAMPLE) + 1, weight)
         self._weight = np.minimum(self._weight, 2**22)
-        kind = np.int16 if _MOST_URGENT * self._weight.max() * _SAMPLE < 2**15 else np.int32
+        kind = np.int16 if _MAX_URGENT * self._weight.max() * _SAMPLE < 2**15 else np.int32
         labels = np.concatenate((problem.label, converse_of(problem.algebra, problem.label)))[arcs]
         bases = _zone_bits(problem.calculus)
         lanes = 64 // np.dtype(kind).itemsize
         self._state = _Annealer(
             lanes=lanes,
-            chance=chance_from(seed),
+            rng=seeded_rng(seed),
             start=start,
             other=np.concatenate((problem.target, problem.source))[arcs].astype(np.uint32),
             zones=((labels >> np.arange(len(bases)) & 1) @ bases).astype(np.int32),

@@ -12,7 +12,7 @@ from unknot.qualitative.problem import Refinement
 from unknot.unsat.ihs.oracle import Core, Levels, Oracle
 
 # Growing a core takes a test for each path in it. Past this many, it is used as it is.
-_MOST_PATHS = 1000
+_MAX_PATHS = 1000
 
 
 class LinkOracle(Oracle):
@@ -35,7 +35,7 @@ class LinkOracle(Oracle):
             return super().stuck_with(core, level)
         links = np.concatenate((self._links[core // 2], np.flatnonzero(self._problem.hard)))
         path = series(self._problem.subset(links))[: len(core)]
-        if len(np.unique(path)) > _MOST_PATHS:
+        if len(np.unique(path)) > _MAX_PATHS:
             return core
         return np.asarray(core[path == path[core == level]])
 

@@ -12,7 +12,7 @@ from unknot.portfolio.threads import side_by_side
 from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.consistency.subsets import Checker
 from unknot.qualitative.problem import Problem, Refinement
-from unknot.qualitative.repair.anneal_scenario import MOST_NODES, reinsert
+from unknot.qualitative.repair.anneal_scenario import MAX_NODES, reinsert
 from unknot.qualitative.repair.anneal_timeline import anneal
 from unknot.qualitative.repair.ihs_oracle import LinkOracle
 from unknot.qualitative.repair.oll_oracle import relax_cores
@@ -53,7 +53,7 @@ def _hard_links(block: Block) -> Task[None]:
 def _local_search(block: Block, thread: int = 0) -> Task[None]:
     if block.checker.on_a_line:
         return anneal(block.problem, block.best, block.options.seed + thread)
-    if block.problem.size <= MOST_NODES:
+    if block.problem.size <= MAX_NODES:
         return reinsert(block.problem, block.best, block.options.seed + thread)
     return put_back(block.checker, block.best)
 

@@ -8,10 +8,10 @@ from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.qualitative.consistency.chordal import chordal
 from unknot.qualitative.consistency.closure_solver.solver import Solver
-from unknot.qualitative.consistency.order_solver.solver import MOST_POINTS, PointSolver
+from unknot.qualitative.consistency.order_solver.solver import MAX_POINTS, PointSolver
 from unknot.qualitative.consistency.subsets import Checker
 from unknot.qualitative.problem import Refinement
-from unknot.unsat.oll import Relaxable, count_cores
+from unknot.unsat.oll import Relaxable, oll
 
 
 class _Links(Relaxable):
@@ -34,10 +34,10 @@ class _Links(Relaxable):
 def relax_cores(checker: Checker, best: Incumbent[Refinement]) -> Task[None]:
     problem, weight, signs = checker.problem, checker.problem.weight, checker.problem.calculus.signs
     solver: Relaxable
-    if signs is not None and problem.size * signs.shape[1] <= MOST_POINTS:
+    if signs is not None and problem.size * signs.shape[1] <= MAX_POINTS:
         solver = PointSolver(problem, (yield from chordal(problem)), best)
         yield 500_000 + 2000 * len(problem)
     else:
         solver = _Links(checker, (yield from checker.new_solver(may_drop=True)), best)
     soft = np.flatnonzero(weight)
-    yield from count_cores(solver, dict(zip(soft.tolist(), weight[soft].tolist())), best)
+    yield from oll(solver, dict(zip(soft.tolist(), weight[soft].tolist())), best)

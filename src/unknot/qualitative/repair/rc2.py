@@ -15,7 +15,7 @@ from unknot.qualitative.calculi.planes import from_planes, to_planes
 from unknot.qualitative.consistency.chordal import chordal
 from unknot.qualitative.problem import Problem, Refinement
 
-MOST_CLAUSES = 8_000_000
+MAX_CLAUSES = 8_000_000
 
 Clause = list[int]
 
@@ -88,8 +88,8 @@ class _OrderEncoding(_Encoding):
 
 def _structure(encoding: _Encoding, later: list[tuple[int, list[int]]]) -> Iterator[Iterator[Clause]]:
     each = sum(1 for _ in encoding.triangle(0, 1, 2))
-    if each * sum(len(others) * (len(others) - 1) // 2 for _, others in later) > MOST_CLAUSES:
-        raise InputError(f"maxsat would need more than {MOST_CLAUSES:,} clauses here: use the default method")
+    if each * sum(len(others) * (len(others) - 1) // 2 for _, others in later) > MAX_CLAUSES:
+        raise InputError(f"maxsat would need more than {MAX_CLAUSES:,} clauses here: use the default method")
     for x, others in later:
         yield encoding.node(x)
         yield from (encoding.pair(x, y) for y in others)

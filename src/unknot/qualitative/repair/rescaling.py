@@ -8,9 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 from unknot.core.clock import Clock
-from unknot.core.costs import FORBIDDEN, Number, Units
+from unknot.core.costs import TOP, Number, Units
 from unknot.core.errors import InputError
-from unknot.core.fixed_point import Amounts, FixedPoint, as_fraction, is_finer, may_refine
+from unknot.core.fixed_point import Amounts, FixedPoint, as_fraction, is_finer, may_rescale
 from unknot.qualitative.consistency.witness import Witness
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.problem import Problem, Refinement
@@ -30,7 +30,7 @@ class Weighing:
         whole = list(map(int, self._weights))
         has_fractions = whole != self._weights
         total = sum(map(math.ceil, self._weights)) if has_fractions else sum(whole)
-        if total >= FORBIDDEN - 1:
+        if total >= TOP - 1:
             raise InputError(
                 f"the weights add up to 2^62 or more, and the largest is {max(self._weights)}: "
                 "scale them down, or make links hard",
@@ -49,7 +49,7 @@ class Weighing:
             self._adopt(self._amounts.fixed_point())
 
     def _adopt(self, fixed: FixedPoint) -> None:
-        hard = self._given.hard | (fixed.costs >= FORBIDDEN)
+        hard = self._given.hard | (fixed.costs >= TOP)
         self.problem = replace(self._given, weight=np.where(hard, 0, fixed.costs), hard=hard)
         self._fixed, self.units, self.error = fixed, Units(fixed.decimals), fixed.error
 
@@ -71,7 +71,7 @@ class Weighing:
         """Keep more digits, if that is worth it now that some repair costs `limit` or less."""
         decimals = self.units.decimals
         cost, tried_at = (math.ceil(value * 10**decimals) for value in (limit, self._tried_at))
-        if not (at_any_gain or may_refine(decimals, self.error, cost, tried_at)):
+        if not (at_any_gain or may_rescale(decimals, self.error, cost, tried_at)):
             return False
         fixed, self._tried_at = self._amounts.fixed_point(limit), limit
         is_better = fixed.decimals > decimals if at_any_gain else is_finer(fixed, self._fixed)

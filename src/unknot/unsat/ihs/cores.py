@@ -7,9 +7,9 @@ import numpy as np
 
 from unknot.core.arrays import Array, group_by, offsets, owners, spans, zeros
 from unknot.core.clock import SLICE, Task, within
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.graphs.components import component_roots
-from unknot.unsat.ihs.highs import MOST_COST, solve_apart
+from unknot.unsat.ihs.highs import MAX_COST, solve_apart
 from unknot.unsat.ihs.lagrangian import ENDED, PAUSED, Branching, branching, explore, greedy
 from unknot.unsat.ihs.oracle import Core, Levels
 
@@ -25,7 +25,7 @@ def _suits_mip(search: Branching) -> bool:
         is_binary
         and cores <= 4000
         and len(search.core_levels) <= 8 * cores
-        and search.cost.sum(dtype=float) <= MOST_COST
+        and search.cost.sum(dtype=float) <= MAX_COST
     )
 
 
@@ -119,7 +119,7 @@ class Cores:
     def greedy(self) -> Task[Array]:
         """A cheap vector, with no promise."""
         search, levels = self._search(np.arange(len(self)))
-        search.upper = FORBIDDEN + 1  # above any sum, as sums saturate
+        search.upper = TOP + 1  # above any sum, as sums saturate
         greedy(search)
         yield _SET_UP + 15 * len(self._named) + search.work
         return self._vector(levels[search.best])

@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 # HiGHS works in floats, so it only gets costs whose sums are far from where that matters.
-MOST_COST = 1_000_000
-_MOST_NODES = 300
+MAX_COST = 1_000_000
+_MAX_NODES = 300
 
 
 def solve_apart(
@@ -38,7 +38,7 @@ def _solve(costs: list[int], start: list[int], members: list[int]) -> tuple[int,
     import highspy
 
     highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-    options = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "mip_max_nodes": _MOST_NODES}
+    options = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "mip_max_nodes": _MAX_NODES}
     columns, rows = len(costs), len(start) - 1
     statuses = [highs.setOptionValue(*option) for option in options.items()] + [
         highs.addCols(columns, costs, [0] * columns, [1] * columns, 0, [], [], []),

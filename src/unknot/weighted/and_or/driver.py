@@ -4,7 +4,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, zeros
 from unknot.core.clock import SLICE, Task, within
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.graphs.elimination import Elimination, eliminate
 from unknot.jit.compiler import kernel
 from unknot.jit.saturating import signed_plus
@@ -16,8 +16,8 @@ from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.lowering import takes
 from unknot.weighted.problem import Assignment, Best, Problem, cost_at, evaluate
 
-MOST_CELLS = 60_000_000
-MOST_VARIABLES = 20_000
+MAX_CELLS = 60_000_000
+MAX_VARIABLES = 20_000
 _CACHE_BITS = 23
 
 
@@ -75,16 +75,16 @@ def and_or_search(problem: Problem, best: Best, tree: Decomposition) -> Task[Non
         while not plan.exact:
             larger = BucketPlan(problem, tree.elimination.order, 4 * limit)
             yield 300_000 + 300 * len(problem.table)
-            if larger.work > effort or larger.cells > MOST_CELLS:
+            if larger.work > effort or larger.cells > MAX_CELLS:
                 break
             plan, limit = larger, 4 * limit
         buckets = yield from plan.run()
         values = buckets.complete(zeros(len(problem.size)))
         best.offer(evaluate(problem, values), values)
-        best.prove(min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), FORBIDDEN))
+        best.prove(min(problem.constant + _sum_of(buckets.problem, buckets.left_over(), values), TOP))
         if best.closed:
             return
-        is_last = plan.cells * 4 > MOST_CELLS
+        is_last = plan.cells * 4 > MAX_CELLS
         slots = 1 << (_CACHE_BITS if is_last else min(_CACHE_BITS, (effort // 100).bit_length()))
         if cached_for is not tree.elimination or len(cache) < slots:
             cache, cached_for = zeros((slots, 3)), tree.elimination

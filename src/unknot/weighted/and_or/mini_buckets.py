@@ -11,7 +11,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.jit.compiler import helper, inline, kernel
 from unknot.jit.saturating import plus, signed_plus
 from unknot.jit.state import State, take_work
@@ -187,7 +187,7 @@ def _begin_join(joiner: _Joiner, join: int, target: int, shift: int) -> None:
         rows += 1
     _lay_out(joiner, rows, target, axes, inner)
     for cell in range(plan.cells[target]):
-        costs[joiner.bases[rows] + cell] = FORBIDDEN
+        costs[joiner.bases[rows] + cell] = TOP
     for axis in range(inner):
         joiner.digits[axis] = 0
     joiner.rows, joiner.inner, joiner.block = rows, inner, block
@@ -234,7 +234,7 @@ def _match(joiner: _Joiner, first: int, last: int) -> None:
         for join in range(first, last):
             at = problem.cost_start[problem.table[plan.joins[join, 1]]] + cell
             share = (total + join - first) // parts
-            problem.costs[at] = FORBIDDEN if total == FORBIDDEN else share - problem.costs[at]
+            problem.costs[at] = TOP if total == TOP else share - problem.costs[at]
 
 
 @kernel
@@ -263,7 +263,7 @@ def _choose_values(
     problem: Problem, order: Array, start: Array, functions: Array, values: Assignment
 ) -> None:
     for step in range(len(order) - 1, -1, -1):
-        best, least = 0, FORBIDDEN
+        best, least = 0, TOP
         for value in range(problem.size[order[step]]):
             values[order[step]], cost = value, 0
             for at in range(start[step], start[step + 1]):

@@ -8,7 +8,7 @@ bound what is not yet searched. Where the buckets are exact, no search is left.
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, owners, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.graphs.elimination import Elimination
 from unknot.jit.compiler import helper, inline, kernel, unsigned
 from unknot.jit.saturating import plus, signed_plus
@@ -83,7 +83,7 @@ def _open(search: Search, node: int, limit: int) -> None:
                 search.estimate[first + value], search.guess[guesses + value]
             )
     frame = search.frames[node]
-    frame[LIMIT], frame[BEST], frame[CHOICE], frame[FLOOR], frame[VALUE] = limit, limit, -1, FORBIDDEN, -1
+    frame[LIMIT], frame[BEST], frame[CHOICE], frame[FLOOR], frame[VALUE] = limit, limit, -1, TOP, -1
     search.node = node
     search.work += 40
 
@@ -116,7 +116,7 @@ def _next_value(search: Search, node: int) -> bool:
         if estimate >= 0 and (best < 0 or estimate < search.estimate[first + best]):
             best = value
     if best < 0 or search.estimate[first + best] >= frame[BEST]:
-        frame[FLOOR] = min(frame[FLOOR], search.estimate[first + best] if best >= 0 else FORBIDDEN)
+        frame[FLOOR] = min(frame[FLOOR], search.estimate[first + best] if best >= 0 else TOP)
         return False
     frame[VALUE], frame[CHILD], frame[TOTAL] = best, search.child_start[node], search.estimate[first + best]
     search.estimate[first + best], search.values[search.variable[node]] = -1, best

@@ -8,7 +8,7 @@ from unknot.core.arrays import Array
 from unknot.jit.compiler import helper, inline
 from unknot.jit.simd import bits, count_bits, filled, first_bit, load, lowest, minimum, select, store
 from unknot.jit.state import Constant, State
-from unknot.weighted.edge_layout import Layout
+from unknot.weighted.edge_layout import EdgeLayout
 
 
 class Tuples(State):
@@ -26,10 +26,11 @@ class Tuples(State):
 
 
 class Beliefs(State):
-    layout: Layout
+    layout: EdgeLayout
     tuples: Tuples
-    most: Constant  # no message is larger; a table's cap is twice this, and a dead value four times
-    most_drift: int  # a table whose messages have grown this large passes no more
+    max_message: Constant  # no message is larger; a table's cap is twice this
+    dead: Constant  # the belief of a value that is ruled out: four times `max_message`
+    max_drift: int  # a table whose messages have grown this large passes no more
     narrow: Constant  # every domain fits one vector
     edges: Array  # the first `edge_count` may still join two free variables
     edge_count: int
@@ -119,7 +120,7 @@ def settle(state: Beliefs, variable: int, narrow: bool) -> bool:
     """
     lanes, numbers, first = state.layout.lanes, state.numbers, state.owned[variable]
     end = first + width_of(state, variable, narrow)
-    lows = filled(numbers, 4 * state.most, lanes)
+    lows = filled(numbers, state.dead, lanes)
     for at in range(first, end, lanes):
         lows = minimum(lows, load(numbers, at, lanes))
     least, count = lowest(lows), 0
@@ -128,7 +129,7 @@ def settle(state: Beliefs, variable: int, narrow: bool) -> bool:
     for at in range(first, end, lanes):
         beliefs = load(numbers, at, lanes)
         alive = beliefs < limit
-        store(numbers, at, select(alive, beliefs - least, 4 * state.most))
+        store(numbers, at, select(alive, beliefs - least, state.dead))
         count += count_bits(bits(alive))
     if count < state.count[variable]:
         state.count[variable], state.moved[variable] = count, state.sweep

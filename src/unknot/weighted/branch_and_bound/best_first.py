@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from unknot.core.clock import Task
 from unknot.weighted import tuning
-from unknot.weighted.branch_and_bound.driver import ROOT, Explorer, Path
+from unknot.weighted.branch_and_bound.driver import ROOT, BranchAndBound, Path
 from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.lowering import takes
 from unknot.weighted.problem import Best, Problem
@@ -16,9 +16,9 @@ from unknot.weighted.problem import Best, Problem
 _MANY_TABLES = 500  # with fewer, a second round at the root seldom pays
 
 
-def _bound_root(explorer: Explorer, best: Best, problem: Problem) -> Task[None]:
+def _bound_root(search: BranchAndBound, best: Best, problem: Problem) -> Task[None]:
     """Pass messages ever more patiently for as long as that narrows the gap. It alone solves many models."""
-    yield from explorer.ascend()
+    yield from search.ascend()
     patience, gap = tuning.ROOT_PATIENCE, 2 * best.ceiling
     while not best.closed and best.upper - best.lower < 0.9 * gap:
         gap = (
@@ -26,9 +26,9 @@ def _bound_root(explorer: Explorer, best: Best, problem: Problem) -> Task[None]:
             if patience > tuning.ROOT_PATIENCE or len(problem.table) > _MANY_TABLES
             else 0
         )
-        yield from explorer.bound_root(patience)
+        yield from search.bound_root(patience)
         if not best.closed:
-            explorer.offer_likely_values()
+            search.offer_likely_values()
         patience *= 4
 
 
@@ -80,7 +80,7 @@ class Frontier:
 
 @takes(Kind.TABLE)
 def hybrid_best_first(problem: Problem, best: Best, frontier: Frontier) -> Task[None]:
-    explorer = Explorer(problem, best)
+    search = BranchAndBound(problem, best)
     yield 400_000 + 2 * len(problem.costs)
-    yield from _bound_root(explorer, best, problem)
-    yield from frontier.search_with(explorer.probe)
+    yield from _bound_root(search, best, problem)
+    yield from frontier.search_with(search.probe)

@@ -16,7 +16,7 @@ VARIABLE, LOW, HIGH, KEEPS = range(4)
 TRAIL, BOUND, EDGES = range(4, 7)
 
 
-class Tree(State):
+class DepthFirst(State):
     problem: Problem
     state: Beliefs
     stack: Array  # [depth, column]
@@ -36,7 +36,7 @@ class Tree(State):
 
 
 @inline
-def set_upper(tree: Tree, upper: int) -> None:
+def set_upper(tree: DepthFirst, upper: int) -> None:
     scale = tree.state.layout.scale
     tree.upper = upper
     tree.state.cutoff = (upper - 1 - tree.problem.constant >> scale.shift) * scale.factor + 1
@@ -49,12 +49,12 @@ def _decide(state: Beliefs, variable: int, low: int, high: int, keeps: int) -> b
     save(state, variable)
     for value in range(state.layout.size[variable]):
         if (low <= value < high) != (keeps != 0):
-            state.numbers[state.owned[variable] + value] = 4 * state.most
+            state.numbers[state.owned[variable] + value] = state.dead
     return state.bound < state.cutoff and settle(state, variable, False)
 
 
 @helper
-def _sweep(tree: Tree) -> bool:
+def _sweep(tree: DepthFirst) -> bool:
     """Update every table next to a variable that moved in the last sweep or this one, then prune."""
     state, layout = tree.state, tree.state.layout
     if state.bound >= state.cutoff or not fold_singles(state):
@@ -70,7 +70,7 @@ def _sweep(tree: Tree) -> bool:
             doomed = 0
             for k in range(state.owned[variable], state.owned[variable + 1], layout.lanes):
                 beliefs = load(state.numbers, k, layout.lanes)
-                doomed |= bits((beliefs >= state.cutoff - state.bound) & (beliefs < 4 * state.most))
+                doomed |= bits((beliefs >= state.cutoff - state.bound) & (beliefs < state.dead))
             if doomed:
                 save(state, variable)
                 settle(state, variable, False)
@@ -78,7 +78,7 @@ def _sweep(tree: Tree) -> bool:
 
 
 @helper
-def _choose_variable(tree: Tree) -> int:
+def _choose_variable(tree: DepthFirst) -> int:
     """dom/wdeg: the free variable with most weight on its functions for each value left, or -1."""
     state, degree = tree.state, tree.degree
     if tree.last_conflict >= 0 and state.count[tree.last_conflict] > 1:
@@ -96,7 +96,7 @@ def _choose_variable(tree: Tree) -> int:
 
 
 @helper
-def _branch(tree: Tree, variable: int) -> None:
+def _branch(tree: DepthFirst, variable: int) -> None:
     """Try the most promising value or, in a large domain, the half that holds it."""
     state = tree.state
     low = best_value(state, variable)
@@ -104,7 +104,10 @@ def _branch(tree: Tree, variable: int) -> None:
     if tree.splits and state.count[variable] > tree.split_above:
         middle, seen = 0, 0
         while 2 * seen < state.count[variable]:
-            seen, middle = seen + (state.numbers[state.owned[variable] + middle] < 4 * state.most), middle + 1
+            seen, middle = (
+                seen + (state.numbers[state.owned[variable] + middle] < state.dead),
+                middle + 1,
+            )
         low, high = (0, middle) if low < middle else (middle, state.layout.size[variable])
     row = tree.stack[tree.depth]
     row[VARIABLE], row[LOW], row[HIGH], row[KEEPS] = variable, low, high, 1
@@ -115,7 +118,7 @@ def _branch(tree: Tree, variable: int) -> None:
 
 
 @helper
-def _backtrack(tree: Tree) -> bool:
+def _backtrack(tree: DepthFirst) -> bool:
     """Take the other branch of the last decision that has one."""
     state = tree.state
     if tree.learns and state.culprit >= 0:
@@ -138,7 +141,7 @@ def _backtrack(tree: Tree) -> bool:
 
 
 @kernel
-def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
+def descend(tree: DepthFirst, upper: int, budget: int, branches: bool) -> int:
     """Search below the current node for solutions under `upper`. Without `branches`, only bound the node."""
     state = tree.state
     set_upper(tree, min(upper, tree.upper))
@@ -179,7 +182,7 @@ def descend(tree: Tree, upper: int, budget: int, branches: bool) -> int:
 
 
 @kernel
-def go_to(tree: Tree, root_bound: int, path: Array) -> None:
+def go_to(tree: DepthFirst, root_bound: int, path: Array) -> None:
     """Return to the root, and make these decisions."""
     state = tree.state
     undo_to(state, signed(0))
@@ -194,7 +197,7 @@ def go_to(tree: Tree, root_bound: int, path: Array) -> None:
 
 
 @kernel
-def start_at_root(tree: Tree, upper: int) -> None:
+def start_at_root(tree: DepthFirst, upper: int) -> None:
     """Start at the root, with the unary costs as beliefs."""
     set_upper(tree, upper)
     for variable in range(len(tree.best)):

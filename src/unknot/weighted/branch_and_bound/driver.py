@@ -14,27 +14,27 @@ from unknot.weighted.branch_and_bound.depth_first import (
     KEEPS,
     NO_ROOM,
     PAUSED,
-    Tree,
+    DepthFirst,
     descend,
     go_to,
     start_at_root,
 )
 from unknot.weighted.branch_and_bound.dual_ascent import ascend
 from unknot.weighted.branch_and_bound.mplp_tuples import list_tuples
-from unknot.weighted.edge_layout import Layout, aligned, lay_out, other_functions, scale_of
+from unknot.weighted.edge_layout import EdgeLayout, aligned, lay_out, other_functions, scale_of
 from unknot.weighted.problem import Assignment, Best, Problem, evaluate
 
 # int64[step, (variable, low, high, keeps)]: the decisions that lead from the root to a node.
 Path = Array
 ROOT = zeros((0, 4))
-_MOST_TRAIL_BYTES = 500_000_000
+_MAX_TRAIL_BYTES = 500_000_000
 
 
 class TooDeepError(Exception):
     """The trail has outgrown its memory."""
 
 
-def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
+def _beliefs(problem: Problem, layout: EdgeLayout, max_message: int, room: int) -> Beliefs:
     kind, count, lanes = layout.rows.dtype.type, len(problem.size), layout.lanes
     others = other_functions(problem, layout)[0]
     width, arity = np.diff(layout.start), problem.arity()[others]
@@ -61,8 +61,9 @@ def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
     return Beliefs(
         layout=layout,
         tuples=tuples,
-        most=most,
-        most_drift=4 * room,
+        max_message=max_message,
+        dead=4 * max_message,
+        max_drift=4 * room,
         narrow=int(problem.size.max() <= lanes),
         edges=np.arange(len(layout.function), dtype=np.uint32),
         edge_count=len(layout.function),
@@ -82,7 +83,7 @@ def _beliefs(problem: Problem, layout: Layout, most: int, room: int) -> Beliefs:
     )
 
 
-def _is_smooth(problem: Problem, layout: Layout) -> bool:
+def _is_smooth(problem: Problem, layout: EdgeLayout) -> bool:
     """Whether, in a sample of tables, neighbouring rows differ much less than distant ones do."""
     near = far = 0.0
     for edge in range(
@@ -98,25 +99,25 @@ def _is_smooth(problem: Problem, layout: Layout) -> bool:
     return near < 0.7 * far
 
 
-class Explorer:
+class BranchAndBound:
     """Bounds are 32-bit where costs allow and 64-bit otherwise. Solutions are always costed exactly."""
 
     def __init__(self, problem: Problem, best: Best) -> None:
         self._problem, self._best = problem, best
         span = max(1, best.upper - problem.constant)
-        kind, most = (np.int32, 2**27) if span <= 2**24 else (np.int64, 2**56)
+        kind, max_message = (np.int32, 2**27) if span <= 2**24 else (np.int64, 2**56)
         # A table sums a number of a few times `room` for each of its variables, in 64 bits.
-        room = min(most // 8, 2**59 >> int(problem.arity().max(initial=0)).bit_length())
+        room = min(max_message // 8, 2**59 >> int(problem.arity().max(initial=0)).bit_length())
         scale = scale_of(
             factor=max(1, min(room // span, 4096)),
             shift=(span - 1).bit_length() - min((span - 1).bit_length(), room.bit_length() - 1),
-            cap=2 * most,
+            cap=2 * max_message,
         )
         ample = (span >> scale.shift) * scale.factor
-        layout = lay_out(problem, scale, kind, 4 * most, ample)
-        self._state = state = _beliefs(problem, layout, most, room)
+        layout = lay_out(problem, scale, kind, 4 * max_message, ample)
+        self._state = state = _beliefs(problem, layout, max_message, room)
         strength = layout.strength * len(layout.strength) / max(1.0, layout.strength.sum())
-        self._tree = Tree(
+        self._tree = DepthFirst(
             problem=problem,
             state=state,
             splits=_is_smooth(problem, layout),
@@ -149,7 +150,7 @@ class Explorer:
             work = take_work(state) + 5000
             yield work
             budget -= work
-            if status == NO_ROOM and state.copies.nbytes + state.trail.nbytes < _MOST_TRAIL_BYTES // 2:
+            if status == NO_ROOM and state.copies.nbytes + state.trail.nbytes < _MAX_TRAIL_BYTES // 2:
                 self._grow()
             elif status == NO_ROOM and tree.depth == 0:
                 raise TooDeepError
@@ -202,7 +203,7 @@ class Explorer:
 
     def is_live(self, values: Assignment) -> Array:
         go_to(self._tree, self._root, ROOT)
-        return np.asarray(self._state.numbers[self._state.layout.start[:-1] + values] < 4 * self._state.most)
+        return np.asarray(self._state.numbers[self._state.layout.start[:-1] + values] < self._state.dead)
 
     def probe(self, path: Path, budget: int) -> Task[list[tuple[int, Path]]]:
         """Search below a node for about `budget` work. Return the nodes left open, with their bounds."""

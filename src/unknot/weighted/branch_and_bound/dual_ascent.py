@@ -20,10 +20,10 @@ def find_spare(state: Beliefs, arc: int, spare: Array, at: int) -> None:
     for k in range(0, width_of(state, other, False), lanes):
         store(state.rest, k, load(numbers, state.owned[other] + k, lanes) - load(numbers, theirs + k, lanes))
     for k in range(0, width, lanes):
-        most = minimum(
-            least_in_rows(state, layout.rows_at[arc ^ 1] + k, width, 0, 0, live, False), state.most
+        offered = minimum(
+            least_in_rows(state, layout.rows_at[arc ^ 1] + k, width, 0, 0, live, False), state.max_message
         )
-        store(spare, at + k, maximum(most - load(numbers, mine + k, lanes), 0))
+        store(spare, at + k, maximum(offered - load(numbers, mine + k, lanes), 0))
     state.work += 10 + live * width // lanes
 
 
@@ -39,14 +39,18 @@ def _charge_other(state: Beliefs, arc: int) -> None:
         old, beliefs = load(numbers, theirs + k, lanes), load(numbers, state.owned[other] + k, lanes)
         new = minimum(old, least_in_rows(state, layout.rows_at[arc] + k, width, 0, 0, live, False))
         store(numbers, theirs + k, new)
-        store(numbers, state.owned[other] + k, select(beliefs < 4 * state.most, beliefs + new - old, beliefs))
+        store(
+            numbers,
+            state.owned[other] + k,
+            select(beliefs < state.dead, beliefs + new - old, beliefs),
+        )
     state.work += 50 + live * width // lanes
 
 
 @kernel
 def ascend(state: Beliefs, variables: Array, spare: Array, reach: Array) -> bool:
     """Raise each of these variables by a small step. Return False if the root fails."""
-    layout, numbers, lanes, dead = state.layout, state.numbers, state.layout.lanes, 4 * state.most
+    layout, numbers, lanes, dead = state.layout, state.numbers, state.layout.lanes, state.dead
     for variable in variables:
         first, width = state.owned[variable], width_of(state, variable, False)
         arcs = layout.arcs[layout.arcs_start[variable] : layout.arcs_start[variable + 1]]

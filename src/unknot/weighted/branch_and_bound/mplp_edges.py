@@ -21,7 +21,7 @@ from unknot.weighted.branch_and_bound.beliefs import (
 def list_live(state: Beliefs, variable: int, at: int) -> int:
     lanes, first = state.layout.lanes, state.owned[variable]
     for k in range(0, state.owned[variable + 1] - first, lanes):
-        alive = bits(load(state.numbers, first + k, lanes) < 4 * state.most)
+        alive = bits(load(state.numbers, first + k, lanes) < state.dead)
         while alive:
             state.live[at], at = k + first_bit(alive), at + 1
             alive &= alive - 1
@@ -37,7 +37,7 @@ def least_in_rows(
     Small domains read dead rows too, whose numbers are large: that is quicker than listing the live ones.
     """
     lanes = state.layout.lanes
-    least = filled(state.numbers, 8 * state.most, lanes)
+    least = filled(state.numbers, 2 * state.dead, lanes)
     for k in range(first, last):
         value = k if narrow else signed(state.live[unsigned(k)])
         row = load(state.layout.rows, rows_at + value * width, lanes)
@@ -49,7 +49,7 @@ def least_in_rows(
 def _receive(state: Beliefs, variable: int, k: int, message_at: int, message: Vector) -> None:
     lanes, at = state.layout.lanes, state.owned[variable] + k
     beliefs, change = load(state.numbers, at, lanes), message - load(state.numbers, message_at + k, lanes)
-    alive = beliefs < 4 * state.most
+    alive = beliefs < state.dead
     store(state.numbers, message_at + k, message)
     store(state.numbers, at, select(alive, beliefs + change, beliefs))
     if bits(alive & (change >= state.notable)):
@@ -59,12 +59,12 @@ def _receive(state: Beliefs, variable: int, k: int, message_at: int, message: Ve
 @inline
 def _update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
     """Pool the beliefs of both ends in the table, and hand them back about evenly."""
-    layout, numbers, rest, lanes, most = (
+    layout, numbers, rest, lanes, max_message = (
         state.layout,
         state.numbers,
         state.rest,
         state.layout.lanes,
-        state.most,
+        state.max_message,
     )
     arc = 2 * edge
     x, y, owner = layout.tail[arc], layout.tail[arc ^ 1], owner_of_edge(state, edge)
@@ -86,14 +86,14 @@ def _update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
         beliefs = load(numbers, state.owned[x] + k, lanes)
         own = beliefs - load(numbers, to_x + k, lanes)
         given = own - (least_in_rows(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow) + own >> 1)
-        store(rest, k, select(beliefs < 4 * most, given, 4 * most))
+        store(rest, k, select(beliefs < state.dead, given, state.dead))
     for k in range(0, wide_y, lanes):
         message = least_in_rows(state, x_rows + k, wide_y, 0, 0, x_end, narrow)
-        message = maximum(minimum(message, most), -most)
+        message = maximum(minimum(message, max_message), -max_message)
         store(
             rest,
             wide_x + k,
-            select(load(numbers, state.owned[y] + k, lanes) < 4 * most, 0 - message, 4 * most),
+            select(load(numbers, state.owned[y] + k, lanes) < state.dead, 0 - message, state.dead),
         )
         _receive(state, y, k, to_y, message)
     for k in range(0, wide_x, lanes):
@@ -102,7 +102,7 @@ def _update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
             x,
             k,
             to_x,
-            minimum(least_in_rows(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow), most),
+            minimum(least_in_rows(state, y_rows + k, wide_x, wide_x, y_first, y_end, narrow), max_message),
         )
     state.work += 18 if narrow else 50 + (x_end * wide_y + 2 * (y_end - y_first) * wide_x) // lanes // 2
     return _settle_pair(state, x, y, narrow)
@@ -111,7 +111,7 @@ def _update_edge(state: Beliefs, edge: int, narrow: bool) -> bool:
 @inline
 def _settle_pair(state: Beliefs, x: int, y: int, narrow: bool) -> bool:
     """Either variable's least belief may be negative, so neither can be pruned before both are known."""
-    lanes, lows = state.layout.lanes, filled(state.numbers, 4 * state.most, state.layout.lanes)
+    lanes, lows = state.layout.lanes, filled(state.numbers, state.dead, state.layout.lanes)
     for k in range(0, width_of(state, y, narrow), lanes):
         lows = minimum(lows, load(state.numbers, state.owned[y] + k, lanes))
     owed = min(0, lowest(lows))
@@ -139,7 +139,11 @@ def _fold(state: Beliefs, variable: int, narrow: bool) -> bool:
             beliefs = load(numbers, state.owned[other] + k, lanes)
             row = load(layout.rows, layout.rows_at[arc] + value * width + k, lanes)
             row = row - load(numbers, theirs + k, lanes) - numbers[mine + value]
-            store(numbers, state.owned[other] + k, select(beliefs < 4 * state.most, beliefs + row, beliefs))
+            store(
+                numbers,
+                state.owned[other] + k,
+                select(beliefs < state.dead, beliefs + row, beliefs),
+            )
         state.moved[other] = state.sweep
         state.work += 8 + 2 * width // lanes
         if not settle(state, other, narrow):

@@ -1,7 +1,7 @@
 """What tables of three or more variables, and sparse ones, offer the search: MPLP over their live tuples."""
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.jit.compiler import helper, inline, kernel, signed, unsigned
 from unknot.weighted.branch_and_bound.beliefs import Beliefs, Tuples, owner_of_table, save, settle
 from unknot.weighted.edge_layout import Scale, scaled
@@ -20,7 +20,7 @@ def list_tuples(problem: Problem, functions: Array, scale: Scale, base: Array, t
         tuples.values_at[table] = filled
         for cell in range(problem.cost_start[source + 1] - problem.cost_start[source]):
             cost = problem.costs[problem.cost_start[source] + cell]
-            if is_dense and cost == FORBIDDEN:
+            if is_dense and cost == TOP:
                 continue
             tuples.cost[rows], tuples.order[rows], rest = (
                 scaled(scale, cost),
@@ -48,7 +48,7 @@ def _count_unlisted(state: Beliefs, table: int, cells: int, base: int) -> None:
     )
     floor, product = signed(tuples.default[table]), 1.0
     for at in range(first, last):
-        offset, least = tuples.message_at[at] - base, 8 * state.most
+        offset, least = tuples.message_at[at] - base, 2 * state.dead
         for value in range(state.layout.size[tuples.scope[at]]):
             least = min(least, sums[offset + value])
         floor, sums[3 * cells + at - first] = floor + least, least
@@ -65,14 +65,14 @@ def _count_unlisted(state: Beliefs, table: int, cells: int, base: int) -> None:
 @helper
 def _update_table(state: Beliefs, table: int) -> bool:
     """Pool the beliefs of a table's variables, and share out each value's least total."""
-    tuples, numbers, sums, dead = state.tuples, state.numbers, state.sums, 4 * state.most
+    tuples, numbers, sums, dead = state.tuples, state.numbers, state.sums, state.dead
     owner = owner_of_table(state, table)
     first, last, base = tuples.scope_start[table], tuples.scope_start[table + 1], state.owned[owner]
     arity, cells, free, has_default = (
         last - first,
         state.owned[owner + 1] - base,
         0,
-        tuples.default[table] < 2 * state.most,
+        tuples.default[table] < 2 * state.max_message,
     )
     save(state, owner)
     product, cheapest, dearest = 1.0, dead, 0
@@ -115,7 +115,7 @@ def _update_table(state: Beliefs, table: int) -> bool:
     for at in range(base, base + cells):
         drift = max(drift, abs(numbers[at]))
     # An estimate from the default can fall short of what earlier messages took. Then only prune.
-    shares = gain >= 0 and drift < state.most_drift
+    shares = gain >= 0 and drift < state.max_drift
     for at in range(first, last):
         variable, offset = tuples.scope[at], tuples.message_at[at] - base
         if state.count[variable] > 1:
@@ -129,7 +129,7 @@ def _update_table(state: Beliefs, table: int) -> bool:
             elif shares:
                 new = (
                     signed((least - gain) / free)
-                    if state.most < 2**40 and free
+                    if state.max_message < 2**40 and free
                     else (least - gain) // max(1, free)
                 )
                 numbers[base + offset + value] += new - old + (gain if at == first else 0)

@@ -4,7 +4,7 @@ from concurrent.futures import Executor, wait
 from typing import Any
 
 from unknot.core.clock import Task, finish
-from unknot.weighted.branch_and_bound.driver import Explorer, Path, TooDeepError
+from unknot.weighted.branch_and_bound.driver import BranchAndBound, Path, TooDeepError
 from unknot.weighted.problem import Best, Problem
 
 # Sending the problem and bounding its root again must be a small part of each probe.
@@ -14,9 +14,9 @@ _LONGER, _LONGEST = 10, 1_000_000_000
 def _probe(columns: tuple[Any, ...], upper: int, path: Path, budget: int) -> tuple[Any, ...]:
     problem, best = Problem.of(*columns), Best(upper)
     try:
-        explorer = Explorer(problem, best)
-        finish(explorer.bound_root(50))
-        left = [] if best.closed else finish(explorer.probe(path, budget))
+        search = BranchAndBound(problem, best)
+        finish(search.bound_root(50))
+        left = [] if best.closed else finish(search.probe(path, budget))
     except TooDeepError:
         left = [(0, path)]
     return best.upper, best.solution, left
@@ -25,7 +25,7 @@ def _probe(columns: tuple[Any, ...], upper: int, path: Path, budget: int) -> tup
 def probe_remotely(
     executor: Executor, problem: Problem, best: Best, path: Path, budget: int
 ) -> Task[list[tuple[int, Path]]]:
-    """Like `Explorer.probe`. Each probe starts from the best cost that any has found."""
+    """Like `BranchAndBound.probe`. Each probe starts from the best cost that any has found."""
     columns = (problem.size, problem.tables(), problem.unary, problem.constant)
     future = executor.submit(_probe, columns, best.upper, path, min(_LONGER * budget, _LONGEST))
     try:

@@ -7,10 +7,10 @@ import numpy as np
 
 from unknot.core.arrays import Array, owners
 from unknot.core.clock import Task
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.weighted.functions.columns import DENSE
 from unknot.weighted.model.packing import Packed
-from unknot.weighted.solve.driver import Solving
+from unknot.weighted.solve.driver import Minimiser
 from unknot.weighted.solve.methods import Options
 
 
@@ -21,11 +21,11 @@ class Diagnosis:
         tables, constraints, limit = packed.tables, packed.globals, packed.hard_from()
 
         def hard_part(costs: Array) -> Array:
-            return np.where(costs >= limit, FORBIDDEN, np.where(costs == DENSE, DENSE, 0))
+            return np.where(costs >= limit, TOP, np.where(costs == DENSE, DENSE, 0))
 
         tables = tables._replace(costs=hard_part(tables.costs), default=hard_part(tables.default))
         constraints = [replace(one, costs=hard_part(one.costs)) for one in constraints]
-        forbids = tables.default == FORBIDDEN
+        forbids = tables.default == TOP
         forbids[owners(tables.cost_start)[tables.costs > 0]] = True
         binding = [one.can_forbid() for one in constraints]
         self._candidates: list[int] = np.flatnonzero(np.append(forbids[tables.table], binding)).tolist()
@@ -35,7 +35,7 @@ class Diagnosis:
     def _holds(self, chosen: list[int]) -> Task[bool]:
         hard, count = self._hard, len(self._hard.tables.table)
         tables = hard.tables.subset(np.array([k for k in chosen if k < count], np.int64))
-        run = Solving(
+        run = Minimiser(
             self._sizes,
             hard._replace(tables=tables, globals=[hard.globals[k - count] for k in chosen if k >= count]),
         )

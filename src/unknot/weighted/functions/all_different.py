@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from unknot.core.arrays import Array, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 from unknot.weighted.functions.columns import Table
 from unknot.weighted.functions.kinds import ExactCost, GlobalFunction, Kind, exactly
@@ -40,7 +40,7 @@ class AllDifferent(GlobalFunction):
         return count * (count - 1) // 2 if self.per_pair else count
 
     def can_forbid(self) -> bool:
-        return bool(self.costs[0] == FORBIDDEN)
+        return bool(self.costs[0] == TOP)
 
     def validate(self, sign: int) -> None:
         if exactly(self.costs.item(0), sign) < 0:
@@ -49,16 +49,16 @@ class AllDifferent(GlobalFunction):
     def add_as_tables(self, builder: TableBuilder) -> None:
         scope, symbols, cost = self.scope, self.symbols, int(self.costs[0])
         if cost >= builder.hard_from:
-            cost = FORBIDDEN
+            cost = TOP
         elif not self.per_pair:
             scope, symbols = self._add_copies(builder, cost), [np.append(own, -1) for own in symbols]
-            cost = FORBIDDEN
+            cost = TOP
         for (x, first), (y, second) in combinations(zip(scope, symbols), 2):
             builder.reserve(10)
             key = (first.tobytes(), second.tobytes(), cost)
             builder.add_shared((x, y), key, partial(_penalty_if_equal, first, second, cost))
         used = np.unique(np.concatenate([zeros(0), *symbols]))
-        if cost == FORBIDDEN and len(used) < len(scope) and used.min() >= 0:
+        if cost == TOP and len(used) < len(scope) and used.min() >= 0:
             builder.forbid_all()  # search alone is slow to count pigeons
 
     def _add_copies(self, builder: TableBuilder, cost: int) -> list[int]:
@@ -68,7 +68,7 @@ class AllDifferent(GlobalFunction):
             values = np.arange(size := builder.sizes[variable])
             copies.append(builder.hidden_variable(size + 1))
             rows = np.column_stack((np.tile(values, 2), np.append(values, np.full(size, size))))
-            builder.add((variable, copies[-1]), Table(np.repeat([0, cost], size), rows, FORBIDDEN))
+            builder.add((variable, copies[-1]), Table(np.repeat([0, cost], size), rows, TOP))
         builder.on_completion(partial(self._opt_out_of_repeats, copies))
         return copies
 

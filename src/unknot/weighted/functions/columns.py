@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from unknot.core.arrays import Array, offsets, owners, spans
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 
 # The `default` of a dense table, which lists every cost with the last variable varying fastest.
 DENSE = -(2**63)
-MOST_CELLS = 200_000_000
+MAX_CELLS = 200_000_000
 
 
 class Table(NamedTuple):
@@ -113,12 +113,12 @@ def canonical(tables: Tables, sizes: Array) -> Tables:
         return tables
     (user, cells), listed = _cell_counts(tables, sizes), np.diff(tables.cost_start)
     arity, was_dense = np.diff(tables.scope_start)[user], tables.default == DENSE
-    small = np.where(arity <= 2, 2**16, np.where(tables.default == FORBIDDEN, 4096, 64))
+    small = np.where(arity <= 2, 2**16, np.where(tables.default == TOP, 4096, 64))
     expand = ~was_dense & ((arity <= 1) | (cells <= np.maximum(small, 32 * listed)))
-    if cells[expand].sum() > MOST_CELLS // 4:
+    if cells[expand].sum() > MAX_CELLS // 4:
         expand &= (arity <= 1) | (cells <= 32 * listed + 64)
-    if cells[expand].sum() > MOST_CELLS:
-        raise InputError(f"the tables would take more than {MOST_CELLS:,} cells")
+    if cells[expand].sum() > MAX_CELLS:
+        raise InputError(f"the tables would take more than {MAX_CELLS:,} cells")
     ordered = {}
     for table in np.flatnonzero(~was_dense & ~expand & (listed > 1)).tolist():
         costs, tuples, _ = tables.table_of(user[table])

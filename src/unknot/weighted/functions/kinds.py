@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, ClassVar
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.fixed_point import as_fraction
 from unknot.weighted.functions.table_builder import TableBuilder
 
@@ -27,7 +27,7 @@ class Kind(Flag):
 
 def exactly(cost: Any, sign: int) -> ExactCost:
     """One of the user's costs, to be minimised."""
-    if abs(cost) >= FORBIDDEN:
+    if abs(cost) >= TOP:
         return math.inf
     return sign * (cost if isinstance(cost, int) else as_fraction(cost))
 

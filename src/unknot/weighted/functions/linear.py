@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unknot.core.arrays import Array, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 from unknot.weighted.functions.kinds import ExactCost, GlobalFunction, Kind
 from unknot.weighted.functions.table_builder import TableBuilder
@@ -29,7 +29,7 @@ class Linear(GlobalFunction):
         return 0
 
     def validate(self, sign: int) -> None:
-        if sum(abs(row).max().item() for row in self.weights) >= FORBIDDEN // 2:
+        if sum(abs(row).max().item() for row in self.weights) >= TOP // 2:
             raise InputError("the weights of a linear constraint must add up to less than 2^61")
 
     def add_as_tables(self, builder: TableBuilder) -> None:

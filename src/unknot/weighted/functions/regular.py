@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.weighted.functions.kinds import ExactCost, GlobalFunction, Kind, exactly
 from unknot.weighted.functions.table_builder import TableBuilder
 
 
 def _least_costs(states: Array, listed: Array, costs: Array) -> Array:
-    least, is_there = np.full(max(1, len(states)), FORBIDDEN), np.isin(listed, states)
+    least, is_there = np.full(max(1, len(states)), TOP), np.isin(listed, states)
     np.minimum.at(least, np.searchsorted(states, listed[is_there]), costs[is_there])
     return least
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unknot.core.arrays import Array, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.weighted.functions.columns import Table
 from unknot.weighted.functions.kinds import CostFunction, ExactCost, exactly
 
@@ -56,7 +56,7 @@ class Trie:
         for level, size in enumerate(self._shape[:-1]):
             following = zeros((heights[level], size))
             following[node, tuples[:, level]] = self._nodes[:, level]
-            links.append(np.where(following[..., None] == np.arange(heights[level + 1]), 0, FORBIDDEN))
+            links.append(np.where(following[..., None] == np.arange(heights[level + 1]), 0, TOP))
             node = self._nodes[:, level]
         links.append(np.full((heights[-1], self._shape[-1]), default))
         links[-1][node, tuples[:, -1]] = costs

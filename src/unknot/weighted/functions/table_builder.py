@@ -7,25 +7,25 @@ from functools import partial
 import numpy as np
 
 from unknot.core.arrays import Array, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 from unknot.weighted.functions.columns import Table, Tables, canonical
 
-MOST_TUPLES = 10_000_000
+MAX_TUPLES = 10_000_000
 
 
 def _follow_cheapest_path(scopes: list[Sequence[int]], tables: list[Table], values: Array) -> None:
     """Viterbi's algorithm, in Python's integers. If no path fits the values, the states stay at 0."""
-    reach = {state: cost for state, cost in enumerate(tables[0].costs.tolist()) if cost < FORBIDDEN}
+    reach = {state: cost for state, cost in enumerate(tables[0].costs.tolist()) if cost < TOP}
     came_from: list[dict[int, int]] = []
     for (_, variable, _), (costs, rows, _) in zip(scopes[1:-1], tables[1:-1]):
-        fits, before, reach = (rows[:, 1] == values[variable]) & (costs < FORBIDDEN), reach, {}
+        fits, before, reach = (rows[:, 1] == values[variable]) & (costs < TOP), reach, {}
         came_from.append({})
         for (source, _, target), cost in zip(rows[fits].tolist(), costs[fits].tolist()):
             if source in before and before[source] + cost < reach.get(target, math.inf):
                 reach[target], came_from[-1][target] = before[source] + cost, source
     ends = tables[-1].costs.tolist()
-    if totals := {state: cost + ends[state] for state, cost in reach.items() if ends[state] < FORBIDDEN}:
+    if totals := {state: cost + ends[state] for state, cost in reach.items() if ends[state] < TOP}:
         values[scopes[-1][0]] = min(totals, key=totals.__getitem__)
         for (earlier, _, later), sources in zip(scopes[-2:0:-1], came_from[::-1]):
             values[earlier] = sources[values[later]]
@@ -53,8 +53,8 @@ class TableBuilder:
 
     def reserve(self, tuples: int) -> None:
         self._tuples += tuples
-        if self._tuples > MOST_TUPLES:
-            raise InputError(f"the global constraints would need more than {MOST_TUPLES:,} tuples")
+        if self._tuples > MAX_TUPLES:
+            raise InputError(f"the global constraints would need more than {MAX_TUPLES:,} tuples")
 
     def add(self, scope: Sequence[int], table: Table) -> None:
         self._scopes.append(scope)
@@ -71,7 +71,7 @@ class TableBuilder:
             self.add(scope, make())
 
     def forbid_all(self) -> None:
-        self.add((), Table(np.array([FORBIDDEN])))
+        self.add((), Table(np.array([TOP])))
 
     def begin_chain(self, costs: Array) -> None:
         """Begin a chain of hidden states, with what each first state costs."""
@@ -84,7 +84,7 @@ class TableBuilder:
         states, rows[:, 2] = np.unique(rows[:, 2], return_inverse=True)
         order = np.argsort(-costs, kind="stable")
         scope = (self._scopes[-1][-1], variable, self.hidden_variable(len(states)))
-        self.add(scope, Table(costs[order], rows[order], FORBIDDEN))
+        self.add(scope, Table(costs[order], rows[order], TOP))
         return states
 
     def end_chain(self, costs: Array) -> None:

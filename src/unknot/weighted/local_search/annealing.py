@@ -4,13 +4,13 @@ import numpy as np
 
 from unknot.core.arrays import Array, zeros
 from unknot.core.clock import SLICE, Task
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.jit.compiler import helper, inline, kernel
-from unknot.jit.rng import Chance, below, chance_from, exponential
+from unknot.jit.rng import Rng, below, exponential, seeded_rng
 from unknot.jit.simd import bits, count_bits, filled, first_bit, load, lowest, minimum, store
 from unknot.jit.state import State, take_work
 from unknot.weighted import tuning
-from unknot.weighted.edge_layout import Layout, aligned, lay_out, other_functions, scale_of, scaled
+from unknot.weighted.edge_layout import EdgeLayout, aligned, lay_out, other_functions, scale_of, scaled
 from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.lowering import takes
 from unknot.weighted.problem import Best, Problem, cost_at, evaluate
@@ -20,8 +20,8 @@ _PADDING = 2**30
 
 class _Annealer(State):
     problem: Problem
-    layout: Layout
-    chance: Chance
+    layout: EdgeLayout
+    rng: Rng
     others: Array
     others_start: Array
     others_of: Array
@@ -81,7 +81,7 @@ def _step(state: _Annealer, variable: int) -> None:
     least = filled(costs, _PADDING, lanes)
     for k in range(0, width, lanes):
         least = minimum(least, load(costs, k, lanes))
-    margin = state.temperature * state.margins[below(state.chance, len(state.margins))]
+    margin = state.temperature * state.margins[below(state.rng, len(state.margins))]
     limit, count = min(lowest(least) + int(margin) + 1, _PADDING), 0
     for k in range(0, width, lanes):
         count += count_bits(bits(load(costs, k, lanes) < limit))
@@ -89,7 +89,7 @@ def _step(state: _Annealer, variable: int) -> None:
     state.work += 10 + 2 * width // lanes
     if count == 1 and costs[old] < limit:
         return
-    wanted, k = below(state.chance, count), 0
+    wanted, k = below(state.rng, count), 0
     while new < 0:
         good = bits(load(costs, k, lanes) < limit)
         while good and wanted:
@@ -118,7 +118,7 @@ def _begin(state: _Annealer) -> None:
     for variable in range(len(state.values)):
         _spread(state, variable, -1, state.values[variable])
     for at in range(len(state.margins)):
-        state.margins[at] = exponential(state.chance)
+        state.margins[at] = exponential(state.rng)
 
 
 @kernel
@@ -146,7 +146,7 @@ def _cost_range(problem: Problem, ceiling: int) -> tuple[int, int, int]:
 def anneal(problem: Problem, best: Best, seed: int) -> Task[None]:
     """Cool again and again, each time more slowly. Costs are rounded here, and exact when offered."""
     count = len(problem.size)
-    small, large, largest = _cost_range(problem, min(best.ceiling, FORBIDDEN))
+    small, large, largest = _cost_range(problem, min(best.ceiling, TOP))
     # A hard constraint counts a little more than any soft cost, and a variable's sum must fit 30 bits.
     hard, room = 2 * largest, (_PADDING - 1) // (int(np.bincount(problem.scope).max(initial=0)) + 2)
     shift = (hard // room).bit_length()
@@ -157,7 +157,7 @@ def anneal(problem: Problem, best: Best, seed: int) -> Task[None]:
     state = _Annealer(
         problem=problem,
         layout=layout,
-        chance=chance_from(seed),
+        rng=seeded_rng(seed),
         others=others,
         others_start=others_start,
         others_of=others_of,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 from unknot.core.fixed_point import as_fraction
 
@@ -28,11 +28,11 @@ def _of_floats(costs: Array) -> Array:
         raise InputError(_NAN)
     is_hard = np.isinf(costs)
     soft = np.where(is_hard, 0, costs)
-    if np.abs(soft).max(initial=0) >= FORBIDDEN:
+    if np.abs(soft).max(initial=0) >= TOP:
         raise _too_large(soft.flat[np.abs(soft).argmax()])
     if (soft != np.rint(soft)).any():
         return costs
-    return np.where(is_hard, np.where(costs < 0, -FORBIDDEN, FORBIDDEN), soft.astype(np.int64))
+    return np.where(is_hard, np.where(costs < 0, -TOP, TOP), soft.astype(np.int64))
 
 
 def _of_object(cost: Any) -> Fraction:
@@ -41,8 +41,8 @@ def _of_object(cost: Any) -> Fraction:
     if cost != cost:
         raise InputError(_NAN)
     if cost in (math.inf, -math.inf):
-        return Fraction(FORBIDDEN if cost == math.inf else -FORBIDDEN)
-    if abs(number := as_fraction(cost)) > FORBIDDEN:
+        return Fraction(TOP if cost == math.inf else -TOP)
+    if abs(number := as_fraction(cost)) > TOP:
         raise _too_large(cost)
     return number
 
@@ -53,11 +53,11 @@ def _of_objects(costs: Array) -> Array:
         numbers = {cost: _of_object(cost) for cost in set(listed)}
     except TypeError:
         raise InputError(_NOT_NUMBERS) from None
-    soft = [number for number in numbers.values() if abs(number) < FORBIDDEN]
+    soft = [number for number in numbers.values() if abs(number) < TOP]
     if all(number.denominator == 1 for number in soft):
         return np.array([int(numbers[cost]) for cost in listed], np.int64).reshape(costs.shape)
     if all(as_fraction(float(number)) == number for number in soft):
-        floats = {cost: float(x) if abs(x) < FORBIDDEN else x * math.inf for cost, x in numbers.items()}
+        floats = {cost: float(x) if abs(x) < TOP else x * math.inf for cost, x in numbers.items()}
         return np.array([floats[cost] for cost in listed]).reshape(costs.shape)
     return np.array([numbers[cost] for cost in listed], object).reshape(costs.shape)
 
@@ -65,7 +65,7 @@ def _of_objects(costs: Array) -> Array:
 def exact(costs: Any) -> Array:
     """A copy as the first of int64, float64 and `Fraction` that loses nothing.
 
-    A hard cost is infinity among floats, and FORBIDDEN otherwise. It keeps its sign.
+    A hard cost is infinity among floats, and TOP otherwise. It keeps its sign.
     """
     try:
         given = np.array(costs)
@@ -76,7 +76,7 @@ def exact(costs: Any) -> Array:
         raise InputError(_NOT_NUMBERS)
     if kind in "biu":
         for extreme in (int(given.min(initial=0)), int(given.max(initial=0))):
-            if abs(extreme) > FORBIDDEN:
+            if abs(extreme) > TOP:
                 raise _too_large(extreme)
         return given.astype(np.int64, copy=False)
     if kind == "f":

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN, Number
+from unknot.core.costs import TOP, Number
 from unknot.core.errors import InputError, quoted
 from unknot.core.fixed_point import as_fraction
 from unknot.weighted.functions.all_different import AllDifferent
-from unknot.weighted.functions.columns import MOST_CELLS, Tables, canonical
+from unknot.weighted.functions.columns import MAX_CELLS, Tables, canonical
 from unknot.weighted.functions.kinds import GlobalFunction
 from unknot.weighted.functions.linear import Linear
 from unknot.weighted.functions.regular import Regular
@@ -24,8 +24,8 @@ from unknot.weighted.functions.table import TableFunction
 from unknot.weighted.model.amounts import exact
 from unknot.weighted.model.packing import Functions, Loaded, Packed, pack
 
-MOST_VARIABLES = 2_000_000
-MOST_VALUES = 10_000_000
+MAX_VARIABLES = 2_000_000
+MAX_VALUES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ Scope = Sequence[Variable | str | int]
 
 
 class CostNetwork:
-    """Variables with finite domains, and costs on their values. `FORBIDDEN` or infinity is hard.
+    """Variables with finite domains, and costs on their values. `FORBIDDEN`, which is infinity, is hard.
 
     Costs may be negative or fractional. With a `bound`, only solutions that are strictly better count.
     """
@@ -76,8 +76,8 @@ class CostNetwork:
             raise InputError(f"there are two variables named {quoted(name)}")
         if not domain or (not isinstance(domain, range) and len(set(domain)) < len(domain)):
             raise InputError(f"{quoted(name)} needs at least one value, and no value twice")
-        if self._values + len(domain[: MOST_VALUES + 1]) > MOST_VALUES or len(self.names) == MOST_VARIABLES:
-            raise InputError(f"the limit is {MOST_VARIABLES:,} variables with {MOST_VALUES:,} values in all")
+        if self._values + len(domain[: MAX_VALUES + 1]) > MAX_VALUES or len(self.names) == MAX_VARIABLES:
+            raise InputError(f"the limit is {MAX_VARIABLES:,} variables with {MAX_VALUES:,} values in all")
         self._numbers[name], self._values = len(self.names), self._values + len(domain)
         self.names.append(name)
         self.sizes.append(len(domain))
@@ -129,8 +129,8 @@ class CostNetwork:
             return TableFunction(
                 variables, exact([*costs.values(), default]), tuples.reshape(len(keys), len(shape))
             )
-        if math.prod(shape) > MOST_CELLS:
-            raise InputError(f"this table would have more than {MOST_CELLS:,} cells: give it as a mapping")
+        if math.prod(shape) > MAX_CELLS:
+            raise InputError(f"this table would have more than {MAX_CELLS:,} cells: give it as a mapping")
         if callable(costs):
             table = exact(
                 [costs(*values) for values in product(*(self.domains[v] for v in variables))]
@@ -175,7 +175,7 @@ class CostNetwork:
             if limit != limit:
                 raise InputError("the limit of a linear constraint is NaN")
             # No sum of weights gets this far, and infinity has no ceiling.
-            least = math.ceil(sign * as_fraction(max(-FORBIDDEN, min(np.asarray(limit).item(), FORBIDDEN))))
+            least = math.ceil(sign * as_fraction(max(-TOP, min(np.asarray(limit).item(), TOP))))
             self.add_global(Linear(variables, exact([]), [sign * row for row in rows], least), name)
 
     def _linear_weights(self, variable: int, given: Any) -> Array:
@@ -236,7 +236,7 @@ class CostNetwork:
         """The bound on the total that is minimised: the user's total, negated if the model maximises."""
         if self.bound != self.bound:
             raise InputError("the bound is not a number")
-        if self.bound is None or self.bound in (FORBIDDEN, math.inf, -math.inf):
+        if self.bound is None or self.bound in (TOP, math.inf, -math.inf):
             return None
         return as_fraction(self.bound) * (-1 if self.maximize else 1)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unknot.core.arrays import Array, offsets, owners, zeros
-from unknot.core.costs import FORBIDDEN, Units
+from unknot.core.costs import TOP, Units
 from unknot.core.errors import InputError
 from unknot.core.fixed_point import Amounts, FixedPoint, split
 from unknot.weighted.functions.columns import DENSE, Tables, canonical
@@ -46,8 +46,8 @@ class Packed(NamedTuple):
         defaults = self.tables.default[self.tables.default != DENSE]
         every = (self.tables.costs, defaults, *(constraint.costs for constraint in self.globals))
         if self.bound is None or any(costs.min(initial=0) < 0 for costs in every):
-            return FORBIDDEN
-        return min(max(self.bound, 1), FORBIDDEN)
+            return TOP
+        return min(max(self.bound, 1), TOP)
 
 
 def _own_arrays(functions: Functions) -> list[Array]:
@@ -57,8 +57,8 @@ def _own_arrays(functions: Functions) -> list[Array]:
 def _to_minimise(whole: Array, sign: int) -> Array:
     """Where the best is the largest, either infinity forbids."""
     if sign < 0:
-        return np.where(np.abs(whole) == FORBIDDEN, FORBIDDEN, -whole)
-    if whole.min(initial=0) == -FORBIDDEN:
+        return np.where(np.abs(whole) == TOP, TOP, -whole)
+    if whole.min(initial=0) == -TOP:
         raise InputError("a cost is minus infinity, so there is no least total")
     return whole
 
@@ -79,10 +79,10 @@ def _scaled_integers(functions: Functions, sign: int) -> tuple[list[Array], int]
     decimals, scaled = max(own for _, own in parts), []
     for costs, own in parts:
         if own < decimals:
-            soft = np.where(costs < FORBIDDEN, costs, 0)
-            if np.abs(soft).sum(dtype=float) * 10.0 ** (decimals - own) >= FORBIDDEN // 2:
+            soft = np.where(costs < TOP, costs, 0)
+            if np.abs(soft).sum(dtype=float) * 10.0 ** (decimals - own) >= TOP // 2:
                 return None
-            costs = np.where(costs < FORBIDDEN, soft * 10 ** (decimals - own), FORBIDDEN)
+            costs = np.where(costs < TOP, soft * 10 ** (decimals - own), TOP)
         scaled.append(costs)
     return scaled, decimals
 

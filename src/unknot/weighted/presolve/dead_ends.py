@@ -7,7 +7,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, zeros
 from unknot.core.clock import SLICE, Task
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.jit.compiler import helper, inline, kernel
 from unknot.jit.saturating import plus
 from unknot.jit.state import State, take_work
@@ -56,14 +56,14 @@ def _least_costs(state: _DeadEnds, variable: int) -> bool:
     """Fill `least`. Return whether all the variable's tables are dense."""
     problem, first, all_dense = state.problem, state.problem.value_start[variable], True
     for value in range(problem.size[variable]):
-        state.least[value] = problem.unary[first + value] if state.keep[first + value] else FORBIDDEN
+        state.least[value] = problem.unary[first + value] if state.keep[first + value] else TOP
     for at in range(state.start[variable], state.start[variable + 1]):
         if problem.default[problem.table[state.functions[at]]] != DENSE:
             all_dense = False
             continue
         count, stride = _list_bases(state, state.functions[at], variable)
         for value in range(problem.size[variable]):
-            least, k = (FORBIDDEN if state.least[value] < FORBIDDEN else 0), 0
+            least, k = (TOP if state.least[value] < TOP else 0), 0
             while least and k < count:
                 least, k = min(least, problem.costs[state.bases[k] + value * stride]), k + 1
             state.least[value] = plus(state.least[value], least)
@@ -76,33 +76,33 @@ def _mark_dominated(state: _DeadEnds, variable: int, rival: int) -> None:
     """Forbid, in `least`, each value whose best case against `rival` is no gain."""
     problem, first, margin = state.problem, state.problem.value_start[variable], state.here
     for value in range(problem.size[variable]):
-        is_open = value != rival and state.least[value] < FORBIDDEN
-        margin[value] = problem.unary[first + value] - problem.unary[first + rival] if is_open else -FORBIDDEN
+        is_open = value != rival and state.least[value] < TOP
+        margin[value] = problem.unary[first + value] - problem.unary[first + rival] if is_open else -TOP
     for at in range(state.start[variable], state.start[variable + 1]):
         count, stride = _list_bases(state, state.functions[at], variable)
         hopeful = False
         for value in range(problem.size[variable]):
-            if margin[value] == -FORBIDDEN:
+            if margin[value] == -TOP:
                 continue
-            best_case = FORBIDDEN
+            best_case = TOP
             for k in range(count):
                 mine, theirs = (
                     problem.costs[state.bases[k] + value * stride],
                     problem.costs[state.bases[k] + rival * stride],
                 )
-                if mine < FORBIDDEN:
-                    best_case = min(best_case, mine - theirs if theirs < FORBIDDEN else -FORBIDDEN)
+                if mine < TOP:
+                    best_case = min(best_case, mine - theirs if theirs < TOP else -TOP)
             state.work += count + 3
-            margin[value] = max(min(margin[value] + best_case, FORBIDDEN), -FORBIDDEN)
+            margin[value] = max(min(margin[value] + best_case, TOP), -TOP)
             # Later tables seldom make up for a loss larger than all that the value is sure to cost.
-            if best_case == -FORBIDDEN or margin[value] < -2 * min(state.least[value], FORBIDDEN // 2):
-                margin[value] = -FORBIDDEN
-            hopeful |= margin[value] > -FORBIDDEN
+            if best_case == -TOP or margin[value] < -2 * min(state.least[value], TOP // 2):
+                margin[value] = -TOP
+            hopeful |= margin[value] > -TOP
         if not hopeful:
             return
     for value in range(problem.size[variable]):
         if margin[value] >= 0:
-            state.least[value] = FORBIDDEN
+            state.least[value] = TOP
 
 
 @kernel
@@ -121,7 +121,7 @@ def _eliminate_dead_ends(state: _DeadEnds, slack: int, budget: int) -> bool:
         for value in range(problem.size[variable]):
             rival = value if state.least[value] < state.least[rival] else rival
         if state.least[rival] >= slack:
-            problem.constant = FORBIDDEN
+            problem.constant = TOP
             return True
         if all_dense:
             _mark_dominated(state, variable, rival)

@@ -8,7 +8,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, zeros
 from unknot.core.clock import Task
-from unknot.core.costs import FORBIDDEN, Units
+from unknot.core.costs import TOP, Units
 from unknot.core.errors import InputError
 from unknot.graphs.elimination import eliminate
 from unknot.jit.compiler import kernel
@@ -33,16 +33,16 @@ def _shift(problem: Problem, given: Array, least: Array, spread: Array) -> None:
         default = problem.default[table]
         source = given[problem.cost_start[table] : problem.cost_start[table + 1]]
         target = problem.costs[problem.cost_start[table] : problem.cost_start[table + 1]]
-        low, high = (FORBIDDEN, -FORBIDDEN) if default in (DENSE, FORBIDDEN) else (default, default)
+        low, high = (TOP, -TOP) if default in (DENSE, TOP) else (default, default)
         for cell in range(len(source)):
             low, high = (
                 min(low, source[cell]),
-                max(high, source[cell] if source[cell] < FORBIDDEN else -FORBIDDEN),
+                max(high, source[cell] if source[cell] < TOP else -TOP),
             )
-        low = 0 if low == FORBIDDEN else low
+        low = 0 if low == TOP else low
         for cell in range(len(source)):
-            target[cell] = source[cell] - low if source[cell] < FORBIDDEN else FORBIDDEN
-        if default not in (DENSE, FORBIDDEN):
+            target[cell] = source[cell] - low if source[cell] < TOP else TOP
+        if default not in (DENSE, TOP):
             problem.default[table] -= low
         least[table], spread[table] = low, max(0, high - low)
 
@@ -58,7 +58,7 @@ def normalise(sizes: Sequence[int], packed: Packed) -> tuple[Problem, int, Units
     offset, ceiling = sum(least[tables.table].tolist()), sum(spread[tables.table].tolist()) + 1
     if bound is not None:
         ceiling = max(0, min(ceiling, bound - offset))
-    if ceiling > FORBIDDEN or spread.max(initial=0) >= FORBIDDEN:
+    if ceiling > TOP or spread.max(initial=0) >= TOP:
         raise InputError(
             f"costs that differ by up to {abs(units._replace(offset=0).show(spread.max()))} can add up to "
             "2^62 or more: scale them down, make the largest hard, or give a smaller upper bound"
@@ -76,7 +76,7 @@ def _all_but(problem: Problem, variables: Array) -> Array:
 
 
 @dataclass
-class Reduction:
+class Presolve:
     """A smaller problem with the same optimum, and the steps that lead back from its solutions."""
 
     problem: Problem
@@ -102,7 +102,7 @@ class Reduction:
             return
         degree = 2 if problem.size.max() <= tuning.MAX_ELIMINATED_DOMAIN else 1
         found = yield from eliminate(
-            len(problem.size), tails, heads, 2**31, most_degree=degree, pinned=problem.in_sparse()
+            len(problem.size), tails, heads, 2**31, max_degree=degree, pinned=problem.in_sparse()
         )
         if found is None or len(found.order) * 20 < len(problem.size):
             return
@@ -129,6 +129,6 @@ class Reduction:
         if self.problem.constant < ceiling and keep.sum() <= 0.95 * len(keep):
             self.restrict(keep)
         else:
-            self.problem.unary[~keep] = FORBIDDEN
+            self.problem.unary[~keep] = TOP
         if self.problem.constant < ceiling:
             yield from self.eliminate_small_degrees()

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from unknot.core.arrays import Array, offsets, owners, zeros
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 from unknot.jit.compiler import helper, kernel, unsigned
 from unknot.jit.saturating import plus
 from unknot.jit.state import State
-from unknot.weighted.functions.columns import MOST_CELLS, Table, Tables
+from unknot.weighted.functions.columns import MAX_CELLS, Table, Tables
 from unknot.weighted.problem import Assignment, Problem
 
 
@@ -152,11 +152,11 @@ def _fill(plan: _Plan, new: Problem, constant: Array) -> None:
         if plan.writes[function]:
             _add_costs(plan, function, into, start, new.size)
     for variable in range(len(new.size)):
-        least = FORBIDDEN
+        least = TOP
         for value in range(new.value_start[variable], new.value_start[variable + 1]):
             least = min(least, new.unary[value])
         for value in range(new.value_start[variable], new.value_start[variable + 1]):
-            new.unary[value] -= least if new.unary[value] < FORBIDDEN else 0
+            new.unary[value] -= least if new.unary[value] < TOP else 0
         constant[0] = plus(constant[0], least)
     new.constant = constant[0]
 
@@ -229,8 +229,8 @@ def restrict(old: Problem, keep: Array, functions: Array | None = None) -> Restr
     )
     _plan(plan, size)
     scope_start, cost_start = plan.scope_start[: plan.count + 1], plan.cost_start[: plan.tables + 1]
-    if cost_start[-1] > MOST_CELLS:
-        raise InputError(f"the tables would take more than {MOST_CELLS:,} cells")
+    if cost_start[-1] > MAX_CELLS:
+        raise InputError(f"the tables would take more than {MAX_CELLS:,} cells")
     tables = Tables.dense(
         scope_start,
         plan.scope[: scope_start[-1]],
@@ -242,5 +242,5 @@ def restrict(old: Problem, keep: Array, functions: Array | None = None) -> Restr
         tables = Tables.joined([tables, _sparse_part(old, functions[is_sparse], keep, plan.renamed)])
     unary, stays = old.unary[kept], free[owner[kept]]
     new = Problem.of(size, tables, unary[stays])
-    _fill(plan, new, np.array([min(old.constant + sum(unary[~stays].tolist()), FORBIDDEN)]))
+    _fill(plan, new, np.array([min(old.constant + sum(unary[~stays].tolist()), TOP)]))
     return Restriction(new, free, plan.kept_start, plan.kept)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.weighted.functions.columns import DENSE, Table, Tables, canonical
 from unknot.weighted.problem import Assignment, Problem
 
 # Smaller domains gain less than this costs.
-_SMALLEST, _MOST_FUNCTIONS = 8, 50_000
+_SMALLEST, _MAX_FUNCTIONS = 8, 50_000
 
 # variable -> the variable that decides it, and its value for each of that one's values, or -1 if none fits
 Followers = dict[int, tuple[int, Array]]
@@ -17,7 +17,7 @@ Followers = dict[int, tuple[int, Array]]
 def find_followers(problem: Problem, slack: int) -> Followers:
     """A cost of `slack` or more counts as hard. No follower leads another."""
     size, followers, leaders = problem.size, Followers(), set[int]()
-    if size.max(initial=0) < _SMALLEST or len(problem.table) > _MOST_FUNCTIONS:
+    if size.max(initial=0) < _SMALLEST or len(problem.table) > _MAX_FUNCTIONS:
         return followers
     # Most tables are ruled out by their first few cells.
     edges = np.flatnonzero((problem.arity() == 2) & ~problem.is_sparse())
@@ -67,8 +67,8 @@ def substitute(problem: Problem, followers: Followers) -> Problem:
     tables, unary, start = problem.tables(), problem.unary.copy(), problem.value_start
     for follower, (leader, values) in followers.items():
         own = slice(start[leader], start[leader + 1])
-        total = np.minimum(unary[own] + unary[start[follower] + values], FORBIDDEN)
-        unary[own] = np.where(values < 0, FORBIDDEN, total)
+        total = np.minimum(unary[own] + unary[start[follower] + values], TOP)
+        unary[own] = np.where(values < 0, TOP, total)
         unary[start[follower] : start[follower + 1]] = 0
     is_touched = np.logical_or.reduceat(np.isin(problem.scope, list(followers)), problem.scope_start[:-1])
     scopes, made = [], []

@@ -2,7 +2,7 @@
 
 from unknot.core.clock import Task
 from unknot.unsat.ihs.loop import Strategy, implicit_hitting_sets
-from unknot.unsat.oll import count_cores
+from unknot.unsat.oll import oll
 from unknot.weighted import tuning
 from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.lowering import takes
@@ -29,4 +29,4 @@ def core_guided(problem: Problem, best: Best) -> Task[None]:
     encoding = Encoding(problem, best)
     yield from encoding.build((yield from functions_of(problem)))
     flags = SatFlags(encoding)
-    yield from count_cores(flags, flags.weights, best, encoding.floor)
+    yield from oll(flags, flags.weights, best, encoding.floor)

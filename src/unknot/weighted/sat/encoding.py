@@ -6,7 +6,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, offsets
 from unknot.core.clock import Task
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import InputError
 from unknot.unsat.cadical import Sat
 from unknot.unsat.ihs.oracle import Core, Levels, Oracle
@@ -15,7 +15,7 @@ from unknot.weighted.functions.columns import DENSE, Table
 from unknot.weighted.problem import Best, Problem, evaluate
 from unknot.weighted.sat.reformulate import Function
 
-MOST_CLAUSES = 5_000_000
+MAX_CLAUSES = 5_000_000
 
 
 class Encoding:
@@ -32,7 +32,7 @@ class Encoding:
         problem, sat, costs = self.problem, self.sat, table.costs.ravel()
         is_dense = table.default == DENSE
         levels = np.unique(np.append(costs, table.default if not is_dense else costs[0]))
-        self.floor = min(self.floor + int(levels[0]), FORBIDDEN)
+        self.floor = min(self.floor + int(levels[0]), TOP)
         levels, costs, default = levels - levels[0], costs - levels[0], table.default - int(levels[0])
         levels = levels[levels < max(1, slack)]
         flags = np.concatenate(([0], sat.new_variables(len(levels) - 1) + np.arange(len(levels) - 1), [0]))
@@ -59,9 +59,9 @@ class Encoding:
 
     def build(self, functions: list[Function]) -> Task[None]:
         problem = self.problem
-        if sum(table.costs.size for _, table in functions) + (problem.size**2).sum() // 2 > MOST_CLAUSES:
+        if sum(table.costs.size for _, table in functions) + (problem.size**2).sum() // 2 > MAX_CLAUSES:
             raise InputError(
-                f"a SAT encoding would need more than {MOST_CLAUSES:,} clauses: use the default method"
+                f"a SAT encoding would need more than {MAX_CLAUSES:,} clauses: use the default method"
             )
         for first, size in zip((self.first_value + problem.value_start).tolist(), problem.size.tolist()):
             self.sat.add(first + np.arange(size)[None])

@@ -6,7 +6,7 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.graphs.elimination import eliminate
 from unknot.weighted.functions.columns import DENSE, Table
 from unknot.weighted.problem import Problem
@@ -49,19 +49,19 @@ def project(problem: Problem, functions: list[Function]) -> Task[list[Function]]
         ordered, last = sorted(scope.tolist()), int(scope[step[scope].argmax()])
         costs = _spread(functions[index], ordered, problem.size)
         for variable in ordered:
-            costs = np.minimum(costs + _spread(functions[variable], ordered, problem.size), FORBIDDEN)
+            costs = np.minimum(costs + _spread(functions[variable], ordered, problem.size), TOP)
         for variable in sorted(ordered, key=lambda variable: variable != last):
             least = costs.min(
                 axis=tuple(k for k, other in enumerate(ordered) if other != variable), keepdims=True
             )
-            costs = np.where(costs < FORBIDDEN, costs - least, FORBIDDEN)
+            costs = np.where(costs < TOP, costs - least, TOP)
             functions[variable] = (functions[variable][0], Table(least.ravel()))
         functions[index] = (np.array(ordered), Table(costs.ravel()))
         yield 60_000 + 10 * costs.size
     return functions
 
 
-def merge(problem: Problem, functions: list[Function], most_cells: int) -> Task[list[Function]]:
+def merge(problem: Problem, functions: list[Function], max_cells: int) -> Task[list[Function]]:
     """Add up functions along an elimination order, for as long as the sums stay small."""
     step, size = (yield from _steps(problem)), problem.size
     groups: list[tuple[set[int], list[Function]]] = []
@@ -76,7 +76,7 @@ def merge(problem: Problem, functions: list[Function], most_cells: int) -> Task[
             for variable in scope
             for k in touching[variable][-20:]
         }
-        fitting = [k for k, cells in grown.items() if cells <= most_cells or scope <= groups[k][0]]
+        fitting = [k for k, cells in grown.items() if cells <= max_cells or scope <= groups[k][0]]
         chosen = min(fitting, key=lambda k: (len(scope - groups[k][0]), k), default=len(groups))
         groups += [(set(), [])] * (chosen == len(groups))
         for variable in scope - groups[chosen][0]:
@@ -88,7 +88,7 @@ def merge(problem: Problem, functions: list[Function], most_cells: int) -> Task[
     for variables, members in groups:
         ordered, total = sorted(variables), np.zeros((), np.int64)
         for function in members:
-            total = np.minimum(total + _spread(function, ordered, size), FORBIDDEN)
+            total = np.minimum(total + _spread(function, ordered, size), TOP)
         merged.append((np.array(ordered), Table(total.ravel())))
         yield 20_000 * len(members)
     return merged

@@ -8,19 +8,19 @@ from unknot.core.clock import Task
 from unknot.portfolio.scheduler import until_closed
 from unknot.weighted.lowering import lower_globals
 from unknot.weighted.model.packing import Packed
-from unknot.weighted.presolve.driver import PRESOLVE_TAKES, Reduction, normalise
+from unknot.weighted.presolve.driver import PRESOLVE_TAKES, Presolve, normalise
 from unknot.weighted.problem import Assignment, Best, evaluate
 from unknot.weighted.solve.methods import METHODS, Options
 
 
-class Solving:
+class Minimiser:
     """`lower` and `upper` bound the cost at every moment, and `values` gives a solution within them."""
 
     def __init__(self, sizes: Sequence[int], packed: Packed) -> None:
         self._count = len(sizes)
         self._hidden, packed = lower_globals(sizes, packed, PRESOLVE_TAKES)
         self._whole, self.ceiling, self.units = normalise(self._hidden.sizes, packed)
-        self._reduction = Reduction(self._whole)
+        self._presolve = Presolve(self._whole)
         self._best = Best(self.ceiling)
         self._start: Assignment | None = None
         self._start_cost = self.ceiling
@@ -42,16 +42,16 @@ class Solving:
         if (cost := self.cost_of(values)) >= self.ceiling:
             return False
         self._start, self._start_cost, self._best = values, cost, Best(cost + 1)
-        self._reduction.start = self._hidden.complete(values)
+        self._presolve.start = self._hidden.complete(values)
         return True
 
     def run(self, method: str, options: Options) -> Task[None]:
-        best, reduction = self._best, self._reduction
-        yield from reduction.simplify(best.ceiling, lightly=options.as_published)
-        problem = reduction.problem
+        best, presolve = self._best, self._presolve
+        yield from presolve.simplify(best.ceiling, lightly=options.as_published)
+        problem = presolve.problem
         best.prove(problem.constant)
-        if reduction.start is not None:
-            best.offer(evaluate(problem, reduction.start), reduction.start)
+        if presolve.start is not None:
+            best.offer(evaluate(problem, presolve.start), presolve.start)
         if not len(problem.size):
             best.offer(evaluate(problem, problem.size), problem.size)
             best.prove(best.upper)
@@ -63,4 +63,4 @@ class Solving:
         solution = self._best.solution
         if solution is None or self._best.upper == self._start_cost:
             return self._start
-        return np.asarray(self._reduction.expand(solution.copy())[: self._count])
+        return np.asarray(self._presolve.expand(solution.copy())[: self._count])

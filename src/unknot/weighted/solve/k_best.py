@@ -3,7 +3,7 @@
 from unknot.core.clock import Task
 from unknot.weighted.model.cost_network import CostNetwork
 from unknot.weighted.solve.methods import Options
-from unknot.weighted.solve.rescaling import Answer, Refining
+from unknot.weighted.solve.rescaling import Answer, Rescaler
 
 
 def next_best(
@@ -12,7 +12,7 @@ def next_best(
     """Append to the optimum in `found` until it has `count`. Return whether none is missing."""
     while len(found) < count and model.sizes:
         yield 0
-        run = Refining(model, [answer.values for answer in found])
+        run = Rescaler(model, [answer.values for answer in found])
         yield from run.run(method, options)
         if (answer := run.answer()) is None or not answer.is_optimal:
             return run.is_infeasible

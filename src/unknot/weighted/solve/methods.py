@@ -13,7 +13,7 @@ from unknot.portfolio.scheduler import Engine, portfolio
 from unknot.portfolio.threads import side_by_side
 from unknot.unsat.ihs.loop import Strategy
 from unknot.weighted import tuning
-from unknot.weighted.and_or.driver import MOST_VARIABLES, Decomposition, and_or_search
+from unknot.weighted.and_or.driver import MAX_VARIABLES, Decomposition, and_or_search
 from unknot.weighted.branch_and_bound.best_first import Frontier, hybrid_best_first
 from unknot.weighted.branch_and_bound.driver import TooDeepError
 from unknot.weighted.branch_and_bound.remote import probe_remotely
@@ -21,7 +21,7 @@ from unknot.weighted.local_search.annealing import anneal
 from unknot.weighted.local_search.lns import lns
 from unknot.weighted.problem import Best, Problem
 from unknot.weighted.sat.driver import core_guided, hitting_sets
-from unknot.weighted.sat.encoding import MOST_CLAUSES
+from unknot.weighted.sat.encoding import MAX_CLAUSES
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def _anneal(problem: Problem, best: Best, options: Options) -> Task[None]:
 
 
 def _and_or(problem: Problem, best: Best, options: Options) -> Task[None]:
-    if len(problem.size) <= MOST_VARIABLES:
+    if len(problem.size) <= MAX_VARIABLES:
         yield from and_or_search(problem, best, Decomposition(options.seed))
     if not best.closed:  # no useful tree was found
         yield from _branch_and_bound(problem, best, options)
@@ -83,7 +83,7 @@ def _oll(problem: Problem, best: Best, options: Options) -> Task[None]:
 def _is_clause_like(problem: Problem) -> bool:
     """Two values to a variable, and no table that a SAT encoding would blow up."""
     cells = np.diff(problem.cost_start)[problem.table].sum() + 4 * len(problem.size)
-    return bool(problem.size.max() <= 2 and cells <= MOST_CLAUSES)
+    return bool(problem.size.max() <= 2 and cells <= MAX_CLAUSES)
 
 
 def _and_or_share(problem: Problem, tree: Decomposition) -> float:
@@ -117,7 +117,7 @@ def _auto(problem: Problem, best: Best, options: Options) -> Task[None]:
         ]
 
     teams = [one_thread(options.seed + k) for k in range(1 if options.executor else options.threads)]
-    if len(problem.size) <= MOST_VARIABLES:
+    if len(problem.size) <= MAX_VARIABLES:
         share = partial(_and_or_share, problem, tree)
         teams[0].append(Engine(and_or_search(problem, best, tree), share, spent=200_000))
     if _is_clause_like(problem):

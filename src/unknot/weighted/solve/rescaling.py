@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from unknot.core.clock import Task
-from unknot.core.costs import FORBIDDEN
+from unknot.core.costs import TOP
 from unknot.core.errors import WrongAnswerError
-from unknot.core.fixed_point import is_finer, may_refine
+from unknot.core.fixed_point import is_finer, may_rescale
 from unknot.weighted.functions.columns import Table, Tables, canonical
 from unknot.weighted.model.cost_network import CostNetwork
 from unknot.weighted.model.packing import Packed
-from unknot.weighted.solve.driver import Solving
+from unknot.weighted.solve.driver import Minimiser
 from unknot.weighted.solve.methods import Options
 
 
@@ -29,14 +29,14 @@ class Answer(NamedTuple):
     is_optimal: bool
 
 
-class Refining:
-    """`solving` is the present round. The `excluded` solutions do not count."""
+class Rescaler:
+    """`minimiser` is the present round. The `excluded` solutions do not count."""
 
     def __init__(self, model: CostNetwork, excluded: Sequence[Sequence[int]] = ()) -> None:
         self._model, self._excluded = model, excluded
         packed = model.packed()
-        self.solving, self._rounding = self._solving(packed), packed.rounding
-        self._tried_at = self.solving.ceiling
+        self.minimiser, self._rounding = self._minimiser(packed), packed.rounding
+        self._tried_at = self.minimiser.ceiling
 
     @property
     def error(self) -> float:
@@ -46,59 +46,59 @@ class Refining:
     @property
     def true_lower(self) -> int:
         """The round's bound, less what rounding may have added to it."""
-        solving = self.solving
+        minimiser = self.minimiser
         if not self._rounding or self.is_infeasible:
-            return solving.lower
-        return solving.lower - math.ceil(Fraction(self.error) * Fraction(10) ** solving.units.decimals)
+            return minimiser.lower
+        return minimiser.lower - math.ceil(Fraction(self.error) * Fraction(10) ** minimiser.units.decimals)
 
     @property
     def is_infeasible(self) -> bool:
-        return self.solving.lower >= self.solving.ceiling
+        return self.minimiser.lower >= self.minimiser.ceiling
 
     def answer(self) -> Answer | None:
-        solving, units = self.solving, self.solving.units
-        if (values := solving.values()) is None:
+        minimiser, units = self.minimiser, self.minimiser.units
+        if (values := minimiser.values()) is None:
             return None
-        if not solving.lower <= (cost := solving.cost_of(values)) <= solving.upper:
-            bounds = f"{units.show(solving.lower)} and {units.show(solving.upper)}"
+        if not minimiser.lower <= (cost := minimiser.cost_of(values)) <= minimiser.upper:
+            bounds = f"{units.show(minimiser.lower)} and {units.show(minimiser.upper)}"
             raise WrongAnswerError(f"the solution costs {units.show(cost)}, which is not between {bounds}")
         total = Fraction(units.sign * (cost + units.offset), 10**units.decimals)
         return Answer(
-            values.tolist(), total, self.error, not (units.decimals or self.error), cost == solving.lower
+            values.tolist(), total, self.error, not (units.decimals or self.error), cost == minimiser.lower
         )
 
-    def _solving(self, packed: Packed) -> Solving:
+    def _minimiser(self, packed: Packed) -> Minimiser:
         sizes = self._model.sizes
         if self._excluded:
             tuples = np.unique(np.array(self._excluded), axis=0)
-            taken = Tables.of([range(len(sizes))], [0], [Table(np.full(len(tuples), FORBIDDEN), tuples, 0)])
+            taken = Tables.of([range(len(sizes))], [0], [Table(np.full(len(tuples), TOP), tuples, 0)])
             packed = packed._replace(tables=Tables.joined([packed.tables, canonical(taken, np.array(sizes))]))
-        return Solving(sizes, packed)
+        return Minimiser(sizes, packed)
 
-    def _refine(self) -> bool:
-        solving, rounding, upper = self.solving, self._rounding, self.solving.upper
-        if not rounding or upper >= solving.ceiling:
+    def _rescale(self) -> bool:
+        minimiser, rounding, upper = self.minimiser, self._rounding, self.minimiser.upper
+        if not rounding or upper >= minimiser.ceiling:
             return False
-        if not may_refine(rounding.decimals, rounding.error, upper, self._tried_at):
+        if not may_rescale(rounding.decimals, rounding.error, upper, self._tried_at):
             return False
-        self._tried_at, values = upper, solving.values()
-        known = Fraction(upper + solving.units.offset, 10**rounding.decimals) + Fraction(rounding.error)
+        self._tried_at, values = upper, minimiser.values()
+        known = Fraction(upper + minimiser.units.offset, 10**rounding.decimals) + Fraction(rounding.error)
         packed = self._model.packed(known)
         if values is None or (packed.rounding and not is_finer(packed.rounding, rounding)):
             return False
-        if not (finer := self._solving(packed)).start_from(values):
+        if not (finer := self._minimiser(packed)).start_from(values):
             return False
-        self.solving, self._rounding, self._tried_at = finer, packed.rounding, finer.ceiling
+        self.minimiser, self._rounding, self._tried_at = finer, packed.rounding, finer.ceiling
         return True
 
     def _round(self, method: str, options: Options) -> Task[bool]:
         """Return whether a finer round is to follow."""
-        with closing(self.solving.run(method, options)) as task:
+        with closing(self.minimiser.run(method, options)) as task:
             for work in task:
-                if self._refine():
+                if self._rescale():
                     return True
                 yield work
-        return self._refine()
+        return self._rescale()
 
     def run(self, method: str, options: Options) -> Task[None]:
         while (yield from self._round(method, options)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unknot.core.errors import quoted
 
 SEPARATORS = ",\t;|"
-_MOST_TITLE_LINES = 30
+_MAX_TITLE_LINES = 30
 _HINT = re.compile(r"[(\[][^()\[\]]*[)\]]\W*$")  # as in `hard (y/n)` and `weight [1-5]`
 
 
@@ -138,7 +138,7 @@ def _is_plain(keys: Sequence[str]) -> bool:
 def first_rows(text: str) -> Iterator[tuple[int, str, list[str]]]:
     """The lines that may hold a header, as each separator would split them."""
     lines = (item for item in enumerate(io.StringIO(text[:1_000_000], newline=""), 1) if item[1].strip())
-    for number, line in islice(lines, _MOST_TITLE_LINES):
+    for number, line in islice(lines, _MAX_TITLE_LINES):
         for separator in SEPARATORS if len(line) < 100_000 else "":
             if separator in line:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

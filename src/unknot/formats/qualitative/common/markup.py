@@ -11,7 +11,7 @@ from unknot.formats.qualitative.common.names import tidy
 from unknot.formats.qualitative.edit.spans import Changes, Edit, removal, splice
 from unknot.formats.source import Source
 
-MOST_DEPTH = 200
+MAX_DEPTH = 200
 
 _DECLARED = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']""")
 _START_TAG = re.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
@@ -66,8 +66,8 @@ class Markup:
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         line, byte = self._parser.CurrentLineNumber, self._parser.CurrentByteIndex
-        if len(self._open) >= MOST_DEPTH:
-            raise self.source.error(f"the limit is {MOST_DEPTH} levels of elements", line)
+        if len(self._open) >= MAX_DEPTH:
+            raise self.source.error(f"the limit is {MAX_DEPTH} levels of elements", line)
         named = {name.lower(): tidy(value) for name, value in attributes.items()}
         parent = self._open[-1] if self._open else None
         self._open.append(Element(tag.rpartition(":")[2].upper(), named, parent, line, byte, self._length))

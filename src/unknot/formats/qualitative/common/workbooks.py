@@ -15,7 +15,7 @@ from unknot.formats.qualitative.common.headers import Columns, find_header
 from unknot.formats.qualitative.common.names import listed
 from unknot.formats.source import Source
 
-MOST_UNPACKED_BYTES, MOST_CELLS, MOST_ROWS = 150_000_000, 20_000_000, 1_048_576
+MAX_UNPACKED_BYTES, MAX_CELLS, MAX_ROWS = 150_000_000, 20_000_000, 1_048_576
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ def _opened(source: Source, **how: bool) -> Iterator[Any]:
     openpyxl = _openpyxl()
     try:
         parts = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
-        if sum(part.file_size for part in parts) > MOST_UNPACKED_BYTES:
-            raise source.error(f"the limit for a workbook is {MOST_UNPACKED_BYTES:,} bytes, after unpacking")
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            raise source.error(f"the limit for a workbook is {MAX_UNPACKED_BYTES:,} bytes, after unpacking")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # they are about styles and extensions
             yield openpyxl.load_workbook(io.BytesIO(source.data), **how)
@@ -59,8 +59,8 @@ def _rows(source: Source, sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # programs often declare a wrong size
     cells = 0
     for count, row in enumerate(sheet.iter_rows(), 1):
-        if (cells := cells + len(row)) > MOST_CELLS or count > MOST_ROWS:
-            raise source.error(f"the limit for a worksheet is {MOST_ROWS:,} rows and {MOST_CELLS:,} cells")
+        if (cells := cells + len(row)) > MAX_CELLS or count > MAX_ROWS:
+            raise source.error(f"the limit for a worksheet is {MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
         yield row
 
 
@@ -160,8 +160,8 @@ def edited_workbook(sheet: Worksheet, table: bytes) -> bytes:
 def new_workbook(rows: Iterable[Iterable[object]]) -> bytes:
     workbook = _openpyxl().Workbook()
     for row, values in enumerate(rows, 1):
-        if row > MOST_ROWS:
-            raise InputError(f"the limit for a worksheet is {MOST_ROWS:,} rows: write a .csv table")
+        if row > MAX_ROWS:
+            raise InputError(f"the limit for a worksheet is {MAX_ROWS:,} rows: write a .csv table")
         for column, value in enumerate(values, 1):
             _put(workbook.active, row, column, value)
     return _saved(workbook)

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from unknot.core.errors import InputError
 from unknot.formats.qualitative.edit.spans import Edit, removal
 
-MOST_DEPTH = 200
+MAX_DEPTH = 200
 # A longer prefix or base would be copied into every name that uses it.
-MOST_PREFIX = 2000
+MAX_PREFIX = 2000
 # What follows each opening bracket.
 _OPENED = {"[": "verb", "{|": "verb", "(": "item", "<<": "item"}
 
@@ -94,15 +94,15 @@ def find_places(text: str) -> Iterator[Place]:
             in_directive = word[0] not in "<\"'"
             if word[0] == "<":
                 relative += len(word) * (":" not in word)  # each relative one may extend the last
-            if relative + len(word) > MOST_PREFIX:
-                raise _past_limit(f"{MOST_PREFIX:,} characters in a prefix or base", token)
+            if relative + len(word) > MAX_PREFIX:
+                raise _past_limit(f"{MAX_PREFIX:,} characters in a prefix or base", token)
         elif token.lastgroup != "mark" or word in _OPENED:
             if (place := _take_term(level, token)) and place.kind != "literal":
                 yield place
             if token.lastgroup == "mark":
                 levels.append(_Level(_OPENED[word]))
-                if len(levels) > MOST_DEPTH:
-                    raise _past_limit(f"{MOST_DEPTH} levels of brackets", token)
+                if len(levels) > MAX_DEPTH:
+                    raise _past_limit(f"{MAX_DEPTH} levels of brackets", token)
         elif word in ("]", ")", ">>", "|}"):
             del levels[max(1, len(levels) - 1) :]
         elif word == ",":

@@ -25,7 +25,7 @@ from unknot.qualitative.consistency.point_graph import base_relations, implied_o
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.unsat.oll import Relaxable
 
-MOST_POINTS = 256
+MAX_POINTS = 256
 
 
 @lru_cache(maxsize=2)
