@@ -253,3 +253,19 @@ def test_a_tolerance_is_said():
     result = unknot.repair(read("a.csv", LINKS + "\na,<,a\n").problems[0])
     result.tolerance = 0.25
     assert "may beat the bound by up to 0.25" in unknot.to_html(result)
+
+
+def test_a_merged_network_remembers_its_files_and_what_they_left_out(tmp_path):
+    paths = [tmp_path / "first.csv", tmp_path / "second.csv"]
+    for path in paths:
+        path.write_text("source,relation,target,lag\na,before,b,3\n")
+    with pytest.warns(UserWarning, match="lag"):
+        networks = [unknot.read(path) for path in paths]
+    assert type(networks[0].file) is str
+    pool = unknot.merge([*networks, networks[0].copy()])
+    result = unknot.repair(pool)
+    assert result.left_out.count == 2
+    for path in paths:
+        for network in (pool, result.network):
+            with pytest.raises(unknot.InputError, match="never overwritten"):
+                unknot.write(network, path)

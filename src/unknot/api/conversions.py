@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from unknot.core.errors import InputError
@@ -45,6 +46,7 @@ def _as_table(
     network = problems[0]
     assert isinstance(network, Network)
     network.file = None
+    network.provenance = replace(network.provenance, files=tuple(aid.path for aid in document.aids))
     return network
 
 

@@ -138,6 +138,7 @@ def solve(
         status=status,
         seconds=seconds,
         file=model.file,
+        left_out=model.provenance.left_out,
         name=model.name,
         cost=cost,
         bound=cost if answer and answer.is_optimal else history.points[-1].bound,

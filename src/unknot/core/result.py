@@ -1,6 +1,6 @@
 """What every command returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -44,11 +44,20 @@ class LeftOut:
         return {"left_out": {"count": self.count, "notes": list(self.notes)}} if self.count else {}
 
 
-class FileName(str):
-    """The `file` of a problem that was read. Copies and results keep it, and with it how the reading went."""
+@dataclass(frozen=True)
+class Provenance:
+    """The paths of the files that went into a problem, and what their reading left out."""
 
-    inputs: tuple[str, ...] = ()  # the paths of all the files that went into the problem
-    left_out = LeftOut()
+    files: tuple[str, ...] = ()
+    left_out: LeftOut = LeftOut()
+
+    @classmethod
+    def merged(cls, parts: Iterable["Provenance"]) -> "Provenance":
+        distinct = dict.fromkeys(parts)  # the problems of one file share a record
+        files = dict.fromkeys(file for part in distinct for file in part.files)
+        notes = [note for part in distinct for note in part.left_out.notes]
+        count = sum(part.left_out.count for part in distinct)
+        return cls(tuple(files), LeftOut(count, tuple(notes[:_MAX_NOTES])))
 
 
 @dataclass(kw_only=True)
@@ -59,10 +68,6 @@ class Result:
     name: str = ""
     interrupted: bool = False
     left_out: LeftOut = field(default=LeftOut(), repr=False)
-
-    def __post_init__(self) -> None:
-        if isinstance(self.file, FileName):
-            self.left_out, self.file = self.file.left_out, str(self.file)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""

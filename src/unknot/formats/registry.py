@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unknot.core.errors import InputError, quoted
-from unknot.core.result import FileName, LeftOut
+from unknot.core.result import LeftOut, Provenance
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.qualitative.common.workbooks import as_table
 from unknot.formats.qualitative.edit.spans import NetworkDocument
@@ -116,10 +116,9 @@ def read_document(source: Source, options: ReadOptions) -> Document:
     except InputError as error:
         raise InputError(error.cause, error.file or source.name, error.line) from None
     document.aids = loaded
-    file = FileName(source.name)
-    file.inputs, file.left_out = tuple(one.path for one in (source, *loaded)), LeftOut.of(document.warnings)
+    provenance = Provenance(tuple(one.path for one in (source, *loaded)), LeftOut.of(document.warnings))
     for problem in document.problems:
-        problem.file = file
+        problem.file, problem.provenance = source.name, provenance
     return document
 
 

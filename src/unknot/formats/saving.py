@@ -7,7 +7,6 @@ from typing import Any
 
 from unknot.core.costs import Units
 from unknot.core.errors import InputError
-from unknot.core.result import FileName
 from unknot.formats.output import Outputs, write_file
 from unknot.formats.qualitative.edit.repaired import WRITTEN, new_file
 from unknot.formats.source import uncompressed_name
@@ -28,10 +27,7 @@ def encode(problems: Sequence[Any], suffix: str, rescale: bool = False) -> tuple
 
 
 def _inputs(problem: Network | CostNetwork) -> Iterator[str]:
-    if isinstance(problem.file, FileName):
-        yield from problem.file.inputs
-    elif problem.file:
-        yield problem.file
+    yield from problem.provenance.files
     if isinstance(problem, Network):
         yield from problem.calculus.files
 

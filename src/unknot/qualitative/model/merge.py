@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
+from unknot.core.result import Provenance
 from unknot.qualitative.model.network import Network
 
 
@@ -24,6 +25,7 @@ def merge(
         raise InputError(f"give one weight and one name for each of the {len(networks)} sources")
     first = networks[0]
     pool = Network(first.calculus, "merged")
+    pool.provenance = Provenance.merged(network.provenance for network in networks)
     for network, factor, name in zip(networks, weights, names):
         if network.calculus is not first.calculus:
             raise InputError(f"{quoted(name)} is in {network.calculus.name}, not in {first.calculus.name}")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
 from unknot.core.notebook import html_table
+from unknot.core.result import Provenance
 from unknot.qualitative.calculi.builtin import built_in
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.vocabulary import Vocabulary
@@ -76,6 +77,7 @@ class Network:
         self.calculus = built_in(calculus) if isinstance(calculus, str) else calculus
         self.name = name
         self.file: str | None = None
+        self.provenance = Provenance()
         self.numbers: dict[str, int] = {}
         self.nodes: list[str] = []
         self.sources: list[int] = []
@@ -165,7 +167,8 @@ class Network:
     def without_links(self) -> "Network":
         """A network of the same kind and name, with no links and no nodes yet."""
         empty = Network(self.calculus, self.name)
-        empty.file, empty.mentions, empty.vocabulary = self.file, self.mentions, self.vocabulary
+        empty.file, empty.provenance = self.file, self.provenance
+        empty.mentions, empty.vocabulary = self.mentions, self.vocabulary
         return empty
 
     def id_of(self, index: int) -> str:

@@ -15,6 +15,7 @@ from unknot.core.arrays import Array
 from unknot.core.costs import TOP, Number
 from unknot.core.errors import InputError, quoted
 from unknot.core.fixed_point import as_fraction
+from unknot.core.result import Provenance
 from unknot.weighted.functions.all_different import AllDifferent
 from unknot.weighted.functions.columns import MAX_CELLS, Tables, canonical
 from unknot.weighted.functions.kinds import GlobalFunction
@@ -49,6 +50,7 @@ class CostNetwork:
     ) -> None:
         self.name, self._maximize, self.bound = name, maximize, bound
         self.file: str | None = None
+        self.provenance = Provenance()
         self.sizes: list[int] = []
         self.names: list[str] = []
         self.domains: list[Sequence[Hashable]] = []
