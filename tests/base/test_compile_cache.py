@@ -1,6 +1,9 @@
 """Compiled code is kept between runs, and is never stale."""
 
+import copy
+import importlib
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -10,7 +13,7 @@ import numba
 import pytest
 
 import unknot
-import unknot.jit.compiler
+from unknot.jit.state import State
 
 SCRIPT = """
 import logging, numpy as np
@@ -79,7 +82,35 @@ def test_a_damaged_cache_is_rebuilt(start, tmp_path):
 
 
 def test_a_users_function_without_a_module_still_compiles():
+    importlib.import_module("unknot.jit.compiler")  # it installs the listeners
     names = {}
     exec("def double(x): return 2 * x", names)
     assert names["double"].__module__ is None
     assert numba.njit(names["double"])(21) == 42
+
+
+def test_only_this_installations_stale_code_is_removed(start, tmp_path):
+    cache = tmp_path / "cache"
+    assert compiled(start())
+    (stale,) = cache.glob("*/graphs_*")
+    others = [stale.parent / "graphs_of_another_installation", cache / "mine" / stale.name]
+    for folder in others:
+        folder.mkdir(parents=True)
+    with (tmp_path / "unknot/core/arrays.py").open("a") as imported_module:
+        imported_module.write("# a new version\n")
+    assert compiled(start())
+    script = "from unknot.jit.cache import remove_stale; print(remove_stale())"
+    env = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    assert subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, env=env) == b"1\n"
+    assert not stale.exists()
+    assert all(folder.exists() for folder in others)
+    assert not compiled(start())
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_state_cannot_be_copied(duplicate):
+    class Counter(State):
+        count: int
+
+    with pytest.raises(TypeError, match="cannot be copied"):
+        duplicate(Counter(count=1))

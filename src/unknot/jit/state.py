@@ -8,7 +8,7 @@ and a kernel can write `search.depth += 1`. Python owns the arrays and may repla
 import hashlib
 import struct
 from functools import cache
-from typing import Annotated, Any, ClassVar, dataclass_transform
+from typing import Annotated, Any, ClassVar, NoReturn, dataclass_transform
 
 import numpy as np
 from llvmlite import ir
@@ -94,6 +94,10 @@ class State:
             words += own_words
         table = np.array(words, np.int64)
         own.update(_numba_type_=_state_type(owner, tuple(kinds)), _table=table, _address=table.ctypes.data)
+
+    def __reduce__(self) -> NoReturn:
+        """`copy` and `pickle` both come here."""
+        raise TypeError(f"a {type(self).__name__} cannot be copied or pickled, as it holds raw addresses")
 
     def _replace(self, name: str, value: Any) -> None:
         own, annotation, value = vars(self), type(self).__annotations__[name], _contiguous(value)
