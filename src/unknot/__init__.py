@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from unknot.core.errors import UnknotError as UnknotError
     from unknot.core.result import Progress as Progress
     from unknot.core.result import Status as Status
-    from unknot.formats.qualitative.gqr_calculus import read_calculus as read_calculus
+    from unknot.formats.qualitative.common.gqr_calculus import read_calculus as read_calculus
     from unknot.formats.registry import read as read
     from unknot.formats.registry import read_all as read_all
     from unknot.formats.saving import write as write
@@ -54,7 +54,7 @@ _HOMES = {
     "merge": "qualitative.model.merge",
     "read": "formats.registry",
     "read_all": "formats.registry",
-    "read_calculus": "formats.qualitative.gqr_calculus",
+    "read_calculus": "formats.qualitative.common.gqr_calculus",
     "repair": "api.qualitative",
     "solve": "api.weighted",
     "split": "api.measuring",

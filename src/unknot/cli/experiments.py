@@ -78,7 +78,7 @@ def _emit(make: Callable[[int], Any], suffix: str, seed: int, output: str | None
 def network(nodes: int, degree: float, label_size: float | None, calculus: str | None, **where: Any) -> None:
     """A(n, d, l): n nodes of mean degree d, with l base relations to a label (by default half of all)."""
     from unknot.experiments.random_networks import random_network
-    from unknot.formats.qualitative.gqr_calculus import read_calculus
+    from unknot.formats.qualitative.common.gqr_calculus import read_calculus
 
     chosen = read_calculus(calculus) if calculus and Path(calculus).is_file() else calculus or "allen"
     _emit(lambda seed: random_network(nodes, degree, label_size, chosen, seed), ".csp", **where)

@@ -22,7 +22,7 @@ class PooledBatch(Batch):
     render_pools: Callable[[list[Any], Path], bytes | None] | None = None
 
     def _is_one_file(self) -> bool:
-        from unknot.formats.qualitative.edit.repaired import can_write
+        from unknot.formats.repaired import can_write
 
         return self.output is not None and (self.render is None or can_write(self.output))
 

@@ -98,8 +98,8 @@ def repair(files: tuple[str, ...], drop: bool, **settings: Any) -> int:
     if drop and not settings["output"]:
         raise click.UsageError("--drop goes with -o")
     from unknot.api import qualitative as api
-    from unknot.formats.qualitative.edit.repaired import as_new_file, repaired_file
     from unknot.formats.qualitative.edit.spans import NetworkDocument
+    from unknot.formats.repaired import as_new_file, repaired_file
     from unknot.report.qualitative import describe_repair
 
     reading: ReadOptions = settings["reading"]
@@ -190,7 +190,7 @@ def measure(files: tuple[str, ...], **settings: Any) -> int:
 def split(files: tuple[str, ...], **settings: Any) -> int:
     """Share the links out among few parts, each of them consistent."""
     from unknot.api import measuring
-    from unknot.formats.qualitative.edit.repaired import new_file
+    from unknot.formats.repaired import new_file
     from unknot.report.qualitative import describe_split
 
     def render_pools(results: list[Any], target: Path) -> bytes:

@@ -53,7 +53,7 @@ def solve(
 ) -> int:
     """Minimise a weighted CSP (cost function network)."""
     from unknot.api import weighted as api
-    from unknot.formats.weighted.writing import solution_file
+    from unknot.formats.weighted.common.writing import solution_file
     from unknot.report.weighted import describe_solution
 
     if start is not None:

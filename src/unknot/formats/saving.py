@@ -8,9 +8,9 @@ from typing import Any
 from unknot.core.costs import Units
 from unknot.core.errors import InputError
 from unknot.formats.output import Outputs, write_file
-from unknot.formats.qualitative.edit.repaired import WRITTEN, new_file
+from unknot.formats.repaired import WRITTEN, new_file
 from unknot.formats.source import uncompressed_name
-from unknot.formats.weighted.writing import write_cfn, write_wcsp
+from unknot.formats.weighted.common.writing import write_cfn, write_wcsp
 from unknot.qualitative.model.network import Network
 from unknot.weighted.model.cost_network import CostNetwork
 

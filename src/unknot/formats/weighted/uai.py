@@ -11,7 +11,7 @@ from unknot.core.arrays import Array, offsets, spans
 from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source, uncompressed_name
-from unknot.formats.weighted.tokens import Tokens, plain_bytes
+from unknot.formats.weighted.common.tokens import Tokens, plain_bytes
 from unknot.weighted.functions.columns import Tables
 from unknot.weighted.model.cost_network import MAX_VALUES, MAX_VARIABLES, CostNetwork
 

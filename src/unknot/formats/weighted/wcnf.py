@@ -9,7 +9,7 @@ from unknot.core.arrays import Array, offsets, owners, spans, zeros
 from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
-from unknot.formats.weighted.tokens import Tokens, plain_bytes
+from unknot.formats.weighted.common.tokens import Tokens, plain_bytes
 from unknot.jit.compiler import kernel
 from unknot.weighted.functions.columns import Tables
 from unknot.weighted.model.cost_network import MAX_VARIABLES, CostNetwork

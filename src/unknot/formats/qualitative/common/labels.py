@@ -11,9 +11,9 @@ from typing import Any
 
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import ReadOptions
+from unknot.formats.qualitative.common.gqr_calculus import calculus_named
 from unknot.formats.qualitative.common.headers import MEANINGS
 from unknot.formats.qualitative.common.sheets import Sheet
-from unknot.formats.qualitative.gqr_calculus import calculus_named
 from unknot.formats.source import Source
 from unknot.qualitative.calculi.builtin import BUILT_IN, built_in
 from unknot.qualitative.calculi.calculus import Calculus, plain

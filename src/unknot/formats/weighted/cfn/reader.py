@@ -14,9 +14,9 @@ from unknot.core.costs import TOP
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
-from unknot.formats.weighted.cfn_names import Originals
-from unknot.formats.weighted.keywords import Parameters, add_keyword_function
-from unknot.formats.weighted.tokens import Tokens, plain_bytes
+from unknot.formats.weighted.common.keywords import Parameters, add_keyword_function
+from unknot.formats.weighted.common.tokens import Tokens, plain_bytes
+from unknot.formats.weighted.common.toulbar2_names import Originals
 from unknot.weighted.functions.columns import Table, Tables
 from unknot.weighted.model.cost_network import MAX_VALUES, CostNetwork
 

@@ -10,7 +10,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.costs import TOP, Units
 from unknot.core.errors import InputError
-from unknot.formats.weighted.cfn_names import FIELD, accepted_names, originals
+from unknot.formats.weighted.common.toulbar2_names import FIELD, accepted_names, originals
 from unknot.weighted.functions.all_different import AllDifferent
 from unknot.weighted.functions.columns import DENSE, Table, Tables
 from unknot.weighted.functions.kinds import GlobalFunction

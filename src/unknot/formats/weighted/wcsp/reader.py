@@ -10,8 +10,8 @@ from unknot.core.arrays import Array, zeros
 from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.source import Source
-from unknot.formats.weighted.keywords import Parameters, add_keyword_function
-from unknot.formats.weighted.tokens import Tokens, plain_bytes
+from unknot.formats.weighted.common.keywords import Parameters, add_keyword_function
+from unknot.formats.weighted.common.tokens import Tokens, plain_bytes
 from unknot.jit.compiler import helper, kernel
 from unknot.jit.state import State
 from unknot.weighted.functions.columns import Tables

@@ -1,0 +1,1 @@
+"""The .wcsp format."""
