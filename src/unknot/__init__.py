@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from unknot.core.result import Progress as Progress
     from unknot.core.result import Status as Status
     from unknot.formats.qualitative.common.gqr_calculus import read_calculus as read_calculus
-    from unknot.formats.registry import read as read
-    from unknot.formats.registry import read_all as read_all
+    from unknot.formats.reading import read as read
+    from unknot.formats.reading import read_all as read_all
     from unknot.formats.saving import write as write
     from unknot.qualitative.model.dates import add_date_facts as add_date_facts
     from unknot.qualitative.model.merge import merge as merge
@@ -52,8 +52,8 @@ _HOMES = {
     "infer": "api.qualitative",
     "measure": "api.measuring",
     "merge": "qualitative.model.merge",
-    "read": "formats.registry",
-    "read_all": "formats.registry",
+    "read": "formats.reading",
+    "read_all": "formats.reading",
     "read_calculus": "formats.qualitative.common.gqr_calculus",
     "repair": "api.qualitative",
     "solve": "api.weighted",

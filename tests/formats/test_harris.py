@@ -8,7 +8,7 @@ import pytest
 import unknot
 from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.edit.writeback import write_back
-from unknot.formats.registry import read_document
+from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
 LIST = "  A site\r\n\r\n  Name\r\n1\r\n  above:{}\r\n  below:{}\r\n2\r\n  above:{}\r\n  below:{}\r\n"

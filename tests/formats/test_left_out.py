@@ -9,7 +9,7 @@ import pytest
 import unknot
 from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.edit.writeback import write_back
-from unknot.formats.registry import read_document
+from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
 LINKS = "source,relation,target"

@@ -10,8 +10,8 @@ import pytest
 from oracles.scenarios import NODES, random_network
 
 import unknot
-from unknot.formats.qualitative import gqr, table
 from unknot.formats.qualitative.common.calendar import timex_span
+from unknot.formats.saving import encode
 
 TIME = "@prefix t: <http://www.w3.org/2006/time#> . @prefix : <http://example.org/> .\n"
 
@@ -224,7 +224,7 @@ def test_bad_input_is_refused_at_once_with_file_line_and_cause(read, name, text,
 @pytest.mark.parametrize("calculus", NODES)
 def test_written_networks_read_back(read, calculus):
     networks = [random_network(calculus, seed) for seed in range(3)]
-    for name, data in (("a.csp", gqr.write(networks)), ("a.csv", table.write(networks))):
+    for name, data in (("a.csp", encode(networks, ".csp").data), ("a.csv", encode(networks, ".csv").data)):
         again = read(name, data, calculus=calculus)
         assert [(said(x), set(x.nodes)) for x in again] == [(said(x), set(x.nodes)) for x in networks]
 
@@ -233,13 +233,13 @@ def test_a_written_table_holds_no_formula_and_loses_nothing(read):
     network = unknot.Network()
     network.add("=1+1", [], "'@x", weight=0.25, id="-a")
     network.add('b,"c"\nd', "*", "+", hard=True)
-    data = table.write([network])
+    data = encode([network], ".csv").data
     assert b"'-a,'=1+1,(),''@x,0.25" in data
     assert [(str(x), x.id, x.weight, x.hard) for x in read("a.csv", data)[0].links] == [
         (str(x), x.id, x.weight, x.hard) for x in network.links
     ]
     with pytest.raises(unknot.InputError, match="no weights"):
-        gqr.write([network])
+        encode([network], ".csp")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import unknot
 from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.edit.writeback import write_back
-from unknot.formats.registry import read_document
+from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
 TIME = "@prefix t: <http://www.w3.org/2006/time#> .\nPREFIX : <http://example.org/>\n"

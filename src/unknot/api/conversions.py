@@ -9,7 +9,7 @@ from unknot.core.errors import InputError
 from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.common.names import listed, tidy
 from unknot.formats.qualitative.common.sheets import as_text, write_rows
-from unknot.formats.registry import read_document
+from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.vocabulary import NOTHING

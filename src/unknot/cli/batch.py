@@ -19,7 +19,7 @@ from unknot.core.errors import InputError, printable
 from unknot.core.result import LeftOut, Result, Status
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.output import Outputs, OverwriteError, identity, write_file
-from unknot.formats.registry import read_document
+from unknot.formats.reading import read_document
 from unknot.formats.source import Source, watching_loads
 from unknot.parallel import Job, Workers
 
@@ -142,7 +142,7 @@ class Batch:
     def _read(self, one: Input) -> Document:
         with watching_loads() as loaded:
             try:
-                document = read_document(Source.load(one.path), self.reading)
+                document = read_document(Source.load(one.path), self.reading, self.weighted)
             finally:
                 self.outputs.refuse(source.name for source in loaded)
         warn(one.path, document.warnings)

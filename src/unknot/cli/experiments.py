@@ -11,7 +11,7 @@ from unknot.cli import options
 from unknot.cli.progress import announce_compiling, counted_steps
 from unknot.cli.streams import emit, say, warn
 from unknot.formats.document import ReadOptions
-from unknot.formats.registry import read_document
+from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
 
@@ -65,7 +65,7 @@ def _emit(make: Callable[[int], Any], suffix: str, seed: int, output: str | None
     if output:
         write(problems, output)
     else:
-        sys.stdout.buffer.write(encode(problems, suffix)[0])
+        sys.stdout.buffer.write(encode(problems, suffix).data)
 
 
 @generate.command()

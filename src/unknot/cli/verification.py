@@ -11,7 +11,7 @@ from unknot.cli.streams import warn
 from unknot.core.errors import InputError, WrongAnswerError, printable, quoted
 from unknot.core.result import LeftOut
 from unknot.formats.document import ReadOptions
-from unknot.formats.registry import FORMATS, read_document
+from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
 
@@ -77,7 +77,7 @@ def verify(file: str, result: str, reading: ReadOptions, as_json: bool) -> int:
     for problem, record in _paired(list(document.problems), records, file):
         try:
             if record.get("solution") is not None or record.get("values") is not None:
-                status, message = "correct", _confirm(problem, record, FORMATS[document.format].weighted)
+                status, message = "correct", _confirm(problem, record, document.format.weighted)
             elif record.get("status") in ("optimal", "feasible", "consistent"):
                 raise WrongAnswerError(f"the status is {record['status']}, but there is no solution")
             else:

@@ -19,6 +19,10 @@ def _read_start(path: str) -> list[int]:
     return [int(word) for word in source.text.split()]
 
 
+def _solution_file(values: list[int]) -> bytes:
+    return (" ".join(map(str, values)) + "\n").encode()
+
+
 @click.command()
 @options.files
 @options.file_format
@@ -53,14 +57,13 @@ def solve(
 ) -> int:
     """Minimise a weighted CSP (cost function network)."""
     from unknot.api import weighted as api
-    from unknot.formats.weighted.common.writing import solution_file
     from unknot.report.weighted import describe_solution
 
     if start is not None:
         settings["start"] = _read_start(start)
 
     def render(_: Document, results: list[Any], target: Path) -> bytes | None:
-        return None if results[0].values is None else solution_file(results[0].values)
+        return None if results[0].values is None else _solution_file(results[0].values)
 
     spreading = {name: settings.pop(name) for name in SPREADING}
     return Batch(

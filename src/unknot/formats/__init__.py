@@ -1,1 +1,1 @@
-"""One module for each file format, and the registry that chooses between them."""
+"""One module or package for each file format, and the registry that lists them."""

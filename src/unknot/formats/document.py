@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from unknot.formats.format import Format
 from unknot.formats.source import Source
 
 if TYPE_CHECKING:
@@ -29,5 +30,5 @@ class Document:
     source: Source
     problems: Sequence["Network | CostNetwork"]
     warnings: list[str] = field(default_factory=list)  # what was left out, or read with doubt
-    format: str = ""
+    format: Format = field(init=False)  # set once the reader has returned
     aids: list[Source] = field(default_factory=list)  # the other files that the reading loaded

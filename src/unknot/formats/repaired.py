@@ -1,44 +1,30 @@
 """What `-o` writes: the input itself, edited, or a new file where that cannot be."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative import gqr, table
-from unknot.formats.qualitative.common.sheets import as_text, from_text, write_rows
-from unknot.formats.qualitative.common.workbooks import Worksheet, edited_workbook, new_workbook, rows_of
+from unknot.formats.format import WriteOptions
+from unknot.formats.qualitative.common.sheets import saved_worksheet
+from unknot.formats.qualitative.common.workbooks import WORKBOOK_SUFFIX, Worksheet
 from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.formats.qualitative.edit.writeback import write_back
-from unknot.formats.source import uncompressed_name
+from unknot.formats.registry import writers
+from unknot.formats.source import suffix_of
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import RepairResult
 
-# The suffixes that can be written from scratch, each with the formats that it may also name.
-_SHEETS = ("table", "standoff", "harris")
-WRITTEN = {".csv": _SHEETS, ".tsv": _SHEETS, ".xlsx": (), ".csp": ("gqr",)}
-
-
-def _suffix(target: Path) -> str:
-    return uncompressed_name(target).suffix.lower()
-
 
 def can_write(target: Path) -> bool:
-    return _suffix(target) in WRITTEN
-
-
-def _separator(target: Path) -> str:
-    return "\t" if _suffix(target) == ".tsv" else ","
+    return suffix_of(target) in writers(weighted=False)
 
 
 def new_file(networks: Sequence[Network], target: Path, as_labelled: bool = False) -> bytes:
-    if _suffix(target) == ".csp":
-        return gqr.write(networks)
-    if _suffix(target) == ".xlsx":  # a cell has a type there, so text needs no apostrophe
-        rows = table.rows_for(networks, as_labelled)
-        return new_workbook([from_text(x) if isinstance(x, str) else x for x in row] for row in rows)
-    return table.write(networks, _separator(target), as_labelled)
+    """In the first format, the link table, unless the suffix names another."""
+    known = writers(weighted=False)
+    writer = known.get(suffix_of(target), next(iter(known.values())))
+    return writer(networks, WriteOptions(as_labelled=as_labelled)).data
 
 
 def _repaired(result: RepairResult, drop: bool) -> Network:
@@ -61,21 +47,14 @@ def as_new_file(results: Sequence[RepairResult], target: Path, drop: bool) -> by
     return new_file([_repaired(result, drop) for result in results], target, is_labelling)
 
 
-def _as_value(cell: str) -> str:
-    return cell if re.fullmatch(r"-[\d.]+", cell) else as_text(cell)
-
-
 def repaired_file(
     document: NetworkDocument, results: Sequence[RepairResult], target: Path, options: ReadOptions, drop: bool
 ) -> bytes:
     """Probabilities give way to one label for each pair, and another format's suffix asks for it."""
-    source, formats = document.source, WRITTEN.get(_suffix(target), [document.format])
-    stays_a_workbook = isinstance(source, Worksheet) and _suffix(target) == ".xlsx"
-    if not (document.format in formats or stays_a_workbook) or any(result.labelling for result in results):
+    source, suffix = document.source, suffix_of(target)
+    stays_a_workbook = isinstance(source, Worksheet) and suffix == WORKBOOK_SUFFIX
+    keeps_format = stays_a_workbook or suffix in document.format.edited_as or not can_write(target)
+    if not keeps_format or any(result.labelling for result in results):
         return as_new_file(results, target, drop)
     data = write_back(document, [result.repairs for result in results], options, drop)
-    if not isinstance(source, Worksheet):
-        return data
-    if _suffix(target) in (".csv", ".tsv"):
-        return write_rows((list(map(_as_value, row)) for row in rows_of(data)), _separator(target))
-    return edited_workbook(source, data)
+    return saved_worksheet(source, data, suffix) if isinstance(source, Worksheet) else data

@@ -7,23 +7,27 @@ from typing import Any
 
 from unknot.core.costs import Units
 from unknot.core.errors import InputError
+from unknot.formats.format import WriteOptions, Written
 from unknot.formats.output import Outputs, write_file
-from unknot.formats.repaired import WRITTEN, new_file
-from unknot.formats.source import uncompressed_name
-from unknot.formats.weighted.common.writing import write_cfn, write_wcsp
+from unknot.formats.registry import writers
+from unknot.formats.source import suffix_of
 from unknot.qualitative.model.network import Network
 from unknot.weighted.model.cost_network import CostNetwork
 
 
-def encode(problems: Sequence[Any], suffix: str, rescale: bool = False) -> tuple[bytes, Units]:
-    """The bytes of a file, and how its costs read in the problem's own units."""
-    if problems and all(isinstance(problem, Network) for problem in problems):
-        if suffix not in WRITTEN:
-            raise InputError("a network can be written as .csv, .tsv, .xlsx or .csp")
-        return new_file(problems, Path(f"network{suffix}")), Units()
-    if len(problems) != 1 or not isinstance(problems[0], CostNetwork) or suffix not in (".wcsp", ".cfn"):
-        raise InputError("a cost network can be written as .wcsp or .cfn, one to a file")
-    return write_wcsp(problems[0], rescale) if suffix == ".wcsp" else (write_cfn(problems[0]), Units())
+def _choices(weighted: bool) -> str:
+    *others, last = writers(weighted)
+    return f"{', '.join(others)} or {last}"
+
+
+def encode(problems: Sequence[Any], suffix: str, rescale: bool = False) -> Written:
+    weighted = not (problems and all(isinstance(problem, Network) for problem in problems))
+    writer = writers(weighted).get(suffix)
+    if weighted and not (writer and len(problems) == 1 and isinstance(problems[0], CostNetwork)):
+        raise InputError(f"a cost network can be written as {_choices(weighted)}, one to a file")
+    if writer is None:
+        raise InputError(f"a network can be written as {_choices(weighted)}")
+    return writer(problems, WriteOptions(rescale=rescale))
 
 
 def _inputs(problem: Network | CostNetwork) -> Iterator[str]:
@@ -39,7 +43,7 @@ def write(problems: Any, path: str | os.PathLike[str], *, rescale: bool = False)
     """
     listed = problems if isinstance(problems, Sequence) else [problems]
     try:
-        data, units = encode(listed, uncompressed_name(path).suffix.lower(), rescale)
+        data, units = encode(listed, suffix_of(path), rescale)
     except InputError as error:
         raise InputError(error.cause, os.fspath(path)) from None
     Outputs([Path(path)]).refuse({file for problem in listed for file in _inputs(problem)})

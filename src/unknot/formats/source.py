@@ -25,8 +25,13 @@ COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
     ".bz2": (b"BZh", bz2),
 }
 STANDARD_INPUT = "-"
+HEAD_BYTES = 65_536
 
 _WATCHERS: ContextVar[tuple[list["Source"], ...]] = ContextVar("watchers", default=())
+
+
+class NoTableError(InputError):
+    """No worksheet of a workbook has the columns that were asked for."""
 
 
 @contextmanager
@@ -43,6 +48,11 @@ def watching_loads() -> Iterator[list["Source"]]:
 def uncompressed_name(path: str | os.PathLike[str]) -> Path:
     file = Path(path)
     return file.with_suffix("") if file.suffix.lower() in COMPRESSIONS else file
+
+
+def suffix_of(path: str | os.PathLike[str]) -> str:
+    """In lower case, and without that of compression."""
+    return uncompressed_name(path).suffix.lower()
 
 
 @dataclass(frozen=True)
@@ -81,12 +91,20 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """In lower case, and without that of compression."""
-        return uncompressed_name(self.name).suffix.lower()
+        return suffix_of(self.name)
 
     @property
     def stem(self) -> str:
         return uncompressed_name(self.name).stem
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in self.data
+
+    @cached_property
+    def head(self) -> str:
+        """The first lines, for telling the format."""
+        return self.data[:HEAD_BYTES].decode("utf-8-sig", "replace")
 
     @cached_property
     def text(self) -> str:

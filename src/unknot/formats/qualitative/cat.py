@@ -3,8 +3,9 @@
 from collections import Counter
 
 from unknot.formats.document import ReadOptions
+from unknot.formats.format import Format
 from unknot.formats.qualitative.common.annotations import declared_twice, in_sentence, tlink_document
-from unknot.formats.qualitative.common.markup import Element, Markup
+from unknot.formats.qualitative.common.markup import Element, Markup, has_tag
 from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.formats.source import Source
 from unknot.qualitative.model.network import Mention
@@ -70,3 +71,11 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
     times = {time.get("m_id", "id"): time for time in markup.tagged("TIMEX3")}
     warnings = [*_coreferences(markup, set(ends.values())), *declared_twice(markup, markables)]
     return tlink_document(markup, options, links, mentions, times, warnings)
+
+
+FORMAT = Format(
+    name="cat",
+    read=read,
+    has_dates=True,
+    sniff=has_tag(r"<(?:Document\b[^<>]*>\s*<token|Markables)\b"),
+)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import ReadOptions
+from unknot.formats.format import Format, WriteOptions, Written, starts_like
 from unknot.formats.qualitative.common.labels import choose, interpret, own_names
 from unknot.formats.qualitative.common.names import tidy
 from unknot.formats.qualitative.edit.spans import NetworkDocument, by_line
@@ -60,7 +61,7 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
     return NetworkDocument(source, problems=networks, edited=by_line(source, networks, _relabel))
 
 
-def write(networks: Sequence[Network]) -> bytes:
+def _write(networks: Sequence[Network], options: WriteOptions) -> Written:
     """Nodes are numbered in order, unless their names are those numbers already."""
     lines = []
     for network in networks:
@@ -77,4 +78,15 @@ def write(networks: Sequence[Network]) -> bytes:
         for x, y, relation in zip(network.sources, network.targets, network.relations):
             lines.append(f"{names[x]} {names[y]} ( {labels[relation]})\n")
         lines.append(".\n")
-    return "".join(lines).encode(errors="backslashreplace")
+    return Written("".join(lines).encode(errors="backslashreplace"))
+
+
+FORMAT = Format(
+    name="gqr",
+    read=read,
+    other_names=("csp",),
+    suffixes=(".csp",),
+    sniff=starts_like(r"(?:\s|#[^\n]*\n)*+\d+[ \t]*(?:#[^\n]*)?(?:\s|#[^\n]*\n)++(?:\d+\s+\d+\s*\(|\.)"),
+    writers={".csp": _write},
+    edited_as=(".csp",),
+)

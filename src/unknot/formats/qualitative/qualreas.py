@@ -8,8 +8,10 @@ from typing import Any
 
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
+from unknot.formats.format import Format, starts_like
 from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.common.names import listed, lookalikes, tidy
+from unknot.formats.qualitative.common.resemblance import data_that_mentions
 from unknot.formats.qualitative.edit.spans import Changes, Edit, NetworkDocument, line_starts, with_edits
 from unknot.formats.source import Source
 from unknot.qualitative.model.network import Network
@@ -104,3 +106,11 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         return with_edits(source, edits)
 
     return NetworkDocument(source, problems=[network], warnings=warnings, edited=edited)
+
+
+FORMAT = Format(
+    name="qualreas",
+    read=read,
+    sniff=starts_like(r'\s*\{.*"(?:algebra|edges)"\s*:'),
+    resembles=data_that_mentions(rb'"edges"\s*:'),
+)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
+from unknot.formats.format import Format, starts_like
 from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.common.names import tidy
 from unknot.formats.qualitative.edit.spans import (
@@ -90,3 +91,11 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         return with_edits(source, edits)
 
     return NetworkDocument(source, problems=networks, edited=edited)
+
+
+FORMAT = Format(
+    name="sparq",
+    read=read,
+    suffixes=(".sparq",),
+    sniff=starts_like(r"(?:\s|;[^\n]*\n|\w+ network\.)*+\(\s*\("),
+)

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
+from unknot.formats.format import Format
 from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret
 from unknot.formats.qualitative.common.names import lookalikes, tidy
+from unknot.formats.qualitative.common.sheets import TEXT_SHEETS
 from unknot.formats.qualitative.edit.spans import NetworkDocument, by_line
 from unknot.formats.source import Source
 from unknot.qualitative.model.network import Mention, Network
@@ -98,3 +100,21 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
     interpret(problems, choose(problems, layout.schemes, options, format_decides=layout.usual_ids))
     edited = by_line(source, problems, partial(_relabel, column + 2))
     return NetworkDocument(source, problems=problems, warnings=warnings, edited=edited)
+
+
+def _sniff(head: str) -> object:
+    id, gap, word = rf'"?{_ID.pattern}"?', r"[ \t,;|]+", r"[^\s,;|]+"
+    two_ids = rf"(?:{word}{gap})?{id}{gap}{id}(?![^\s,;|])"
+    matres = rf'(?:{word}{gap}){{3}}(?:"?\d+"?{gap}){{2}}"?(?:before|after|equal|vague)\b'
+    first_lines = "\n".join(head.splitlines()[:_MAX_TITLE_LINES])
+    return re.search(rf"^[ \t]*(?:{two_ids}|{matres})", first_lines, re.IGNORECASE | re.MULTILINE)
+
+
+FORMAT = Format(
+    name="standoff",
+    read=read,
+    other_names=("tbdense", "tddiscourse", "matres"),
+    sniff=_sniff,
+    sniffs_loosely=True,
+    edited_as=tuple(TEXT_SHEETS),
+)

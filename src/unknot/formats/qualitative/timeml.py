@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
+from unknot.formats.format import Format
 from unknot.formats.qualitative.common.annotations import declared_twice, in_sentence, tlink_document
-from unknot.formats.qualitative.common.markup import Element, Markup
+from unknot.formats.qualitative.common.markup import Element, Markup, has_tag
 from unknot.formats.qualitative.common.names import listed
+from unknot.formats.qualitative.common.resemblance import data_that_mentions
 from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.formats.source import Source
 from unknot.qualitative.model.network import Mention
@@ -61,3 +63,14 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
     times = {time.get("tid"): time for time in markup.tagged("TIMEX3")}
     ids = ((one.get("eiid", "tid"), one) for one in markup.tagged("MAKEINSTANCE", "TIMEX3"))
     return tlink_document(markup, options, _links(markup), mentions, times, list(declared_twice(markup, ids)))
+
+
+FORMAT = Format(
+    name="timeml",
+    read=read,
+    other_names=("tml",),
+    has_dates=True,
+    suffixes=(".tml",),
+    sniff=has_tag(r"<(?:\w+:)?(?:TimeML|TLINK\b[^<>]*relType)\b"),
+    resembles=data_that_mentions(rb"TLINK"),
+)

@@ -3,6 +3,7 @@
 import math
 import re
 from decimal import Context, Decimal
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from unknot.core.arrays import Array, offsets, spans
 from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
+from unknot.formats.format import Format, starts_like
 from unknot.formats.source import Source, uncompressed_name
 from unknot.formats.weighted.common.tokens import Tokens, plain_bytes
 from unknot.weighted.functions.columns import Tables
@@ -98,7 +100,7 @@ def _add_evidence(model: CostNetwork, source: Source) -> None:
         raise tokens.expected("the end of the evidence")
 
 
-def read(source: Source, options: ReadOptions) -> Document:
+def _read(source: Source, options: ReadOptions, are_logarithms: bool) -> Document:
     tokens, model = _tokens(source), CostNetwork(source.stem, maximize=True)
     if tokens.take("MARKOV or BAYES").upper() not in ("MARKOV", "BAYES"):
         raise tokens.expected("MARKOV or BAYES", 0)
@@ -128,7 +130,7 @@ def read(source: Source, options: ReadOptions) -> Document:
             raise tokens.expected("more entries", at)
     if at < len(tokens):
         raise tokens.expected("the end of the file", at)
-    lengths, are_logarithms = np.array(cells, np.int64), (options.format or source.suffix[1:]).lower() == "lg"
+    lengths = np.array(cells, np.int64)
     entries = spans(np.array(starts, np.int64), lengths)
     logs = _logarithms(tokens, entries, are_logarithms)
     shell = Tables.of(scopes, range(functions), [])
@@ -144,3 +146,13 @@ def read(source: Source, options: ReadOptions) -> Document:
             _add_evidence(model, Source.load(evidence))
             break
     return Document(source, [model], doubts)
+
+
+FORMAT = Format(
+    name="uai",
+    read=partial(_read, are_logarithms=False),
+    weighted=True,
+    suffixes=(".uai",),
+    sniff=starts_like(r"\s*(?:MARKOV|BAYES)\s"),
+)
+LOGARITHMS = Format(name="lg", read=partial(_read, are_logarithms=True), weighted=True, suffixes=(".lg",))

@@ -8,6 +8,7 @@ import numpy as np
 from unknot.core.arrays import Array, offsets, owners, spans, zeros
 from unknot.core.costs import TOP
 from unknot.formats.document import Document, ReadOptions
+from unknot.formats.format import Format, starts_like
 from unknot.formats.source import Source
 from unknot.formats.weighted.common.tokens import Tokens, plain_bytes
 from unknot.jit.compiler import kernel
@@ -114,3 +115,12 @@ def read(source: Source, options: ReadOptions) -> Document:
         model.add_variable(str(variable + 1), 2)
     model.add_tables(_clause_tables(offsets(lengths), literals, weights), decimals)
     return Document(source, [model])
+
+
+FORMAT = Format(
+    name="wcnf",
+    read=read,
+    weighted=True,
+    suffixes=(".wcnf", ".cnf"),
+    sniff=starts_like(r"(?:\s|c[^\n]*\n)*+p\s+w?cnf\s"),
+)

@@ -3,22 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from unknot.core.errors import quoted
+from unknot.formats.format import Columns
 
 SEPARATORS = ",\t;|"
 _MAX_TITLE_LINES = 30
 _HINT = re.compile(r"[(\[][^()\[\]]*[)\]]\W*$")  # as in `hard (y/n)` and `weight [1-5]`
-
-
-class Columns(NamedTuple):
-    names: Mapping[str, str]  # each column's names, the most telling first
-    required: tuple[str, ...]
-    one_of: tuple[str, ...] = ()
-
 
 # The names of a link's two ends go in pairs: beside `subject` and `object`, `source` is a citation.
 _PAIRS = """

@@ -1,10 +1,10 @@
 """XML with the byte offsets of its elements, so that one attribute can change and nothing else."""
 
+import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from xml.parsers import expat
-from xml.sax.saxutils import escape
 
 from unknot.core.errors import InputError
 from unknot.formats.qualitative.common.names import tidy
@@ -88,6 +88,11 @@ class Markup:
         return [element for element in self.elements if element.tag in tags]
 
 
+def has_tag(pattern: str) -> Callable[[str], object]:
+    """For sniffing: whether a text is XML in which this pattern occurs."""
+    return lambda head: head.lstrip().startswith("<") and re.search(pattern, head, re.IGNORECASE)
+
+
 def _edit(raw: str, element: Element, attribute: str, label: str | None) -> Edit:
     tag = _START_TAG.match(raw, element.start)
     assert tag is not None
@@ -95,7 +100,7 @@ def _edit(raw: str, element: Element, attribute: str, label: str | None) -> Edit
         end = tag.end() if tag[0].endswith("/>") else raw.index(">", element.closing) + 1
         return removal(raw, element.start, end)
     value = next(match for match in _ATTRIBUTE.finditer(raw, *tag.span()) if match[1].lower() == attribute)
-    escaped = escape(label, {'"': "&quot;", "'": "&apos;"}).encode("ascii", "xmlcharrefreplace").decode()
+    escaped = html.escape(label).encode("ascii", "xmlcharrefreplace").decode()
     return Edit(*value.span(3), escaped)
 
 

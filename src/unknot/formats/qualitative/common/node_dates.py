@@ -57,8 +57,10 @@ def _of_nodes(spans: dict[str, Span], network: Network) -> Dates:
     return Dates({node: spans[node] for node in network.nodes if node in spans})
 
 
-def add_dates(document: NetworkDocument, path: str | None) -> None:
+def add_dates(document: Document, path: str | None) -> None:
     """`path` is that of a table of nodes. Its dates and the file's own are put in one order."""
+    if not isinstance(document, NetworkDocument):
+        raise InputError("dates apply only to qualitative networks")
     given = [dates for dates in (document.dates, path and _from_table(document, path)) if dates]
     document.dates = [_together(parts) for parts in zip(*given)]
     for network, dates, *parts in zip(document.problems, document.dates, *given):

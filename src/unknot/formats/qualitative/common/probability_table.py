@@ -37,8 +37,10 @@ def _chances(sheet: Sheet) -> _Chances:
     columns = label_columns(sheet)
     chances: _Chances = {}
     for line, cells in sheet.rows():
-        label, rng = sheet.pick(cells, "relation", "probability")
-        given = [(name, cells[at]) for at, name in columns.items()] if columns else [(from_text(label), rng)]
+        label, chance = sheet.pick(cells, "relation", "probability")
+        given = (
+            [(name, cells[at]) for at, name in columns.items()] if columns else [(from_text(label), chance)]
+        )
         chances[line] = {name: _probability(sheet, cell, line) for name, cell in given if cell}
     return chances
 
@@ -61,10 +63,10 @@ def _guessed(sheet: Sheet, rows: Network, chances: _Chances) -> Network:
     for (x, y, _), indices in pairs.items():
         options: dict[str, Option] = {}
         for line in (rows.lines[index] for index in indices):
-            for label, rng in chances[line].items():
+            for label, chance in chances[line].items():
                 if label.casefold() in options:
                     raise sheet.source.error(f"this pair already has a probability for {quoted(label)}", line)
-                options[label.casefold()] = Option(label, vocabulary.meaning(label) or 0, rng)
+                options[label.casefold()] = Option(label, vocabulary.meaning(label) or 0, chance)
         add_guess(network, x, list(options.values()), y, rows.id_of(indices[0]), rows.lines[indices[0]])
     return network
 

@@ -9,11 +9,15 @@ from functools import cached_property
 from itertools import islice
 
 from unknot.core.errors import quoted
-from unknot.formats.qualitative.common.headers import LINKS, SEPARATORS, Columns, Header, find_header, key
+from unknot.formats.format import Columns
+from unknot.formats.qualitative.common.headers import LINKS, SEPARATORS, Header, find_header, key
 from unknot.formats.qualitative.common.names import is_tidy, listed, tidy
-from unknot.formats.qualitative.common.workbooks import Worksheet, as_table
+from unknot.formats.qualitative.common.workbooks import Worksheet, as_table, edited_workbook, rows_of
 from unknot.formats.qualitative.edit.spans import Edit, line_starts
 from unknot.formats.source import Source
+
+# The separator that each suffix stands for, in a table that we write.
+TEXT_SHEETS = {".csv": ",", ".tsv": "\t"}
 
 _NUMBER = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,400})?|[.,]\d{1,400})(?:[eE][+-]?\d{1,3})?", re.ASCII)
 # A mark surely separates thousands if it is a space, if it repeats, or if another mark follows.
@@ -183,3 +187,14 @@ def write_rows(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=separator, lineterminator="\n").writerows(rows)
     return buffer.getvalue().encode(errors="backslashreplace")
+
+
+def _as_value(cell: str) -> str:
+    return cell if re.fullmatch(r"-[\d.]+", cell) else as_text(cell)
+
+
+def saved_worksheet(sheet: Worksheet, edited: bytes, suffix: str) -> bytes:
+    """An edited worksheet as text, or else back in its workbook."""
+    if suffix in TEXT_SHEETS:
+        return write_rows((list(map(_as_value, row)) for row in rows_of(edited)), TEXT_SHEETS[suffix])
+    return edited_workbook(sheet, edited)

@@ -11,10 +11,12 @@ from itertools import zip_longest
 from typing import Any
 
 from unknot.core.errors import InputError, quoted
-from unknot.formats.qualitative.common.headers import Columns, find_header
+from unknot.formats.format import Columns
+from unknot.formats.qualitative.common.headers import find_header
 from unknot.formats.qualitative.common.names import listed
-from unknot.formats.source import Source
+from unknot.formats.source import NoTableError, Source
 
+WORKBOOK_SUFFIX = ".xlsx"
 MAX_UNPACKED_BYTES, MAX_CELLS, MAX_ROWS = 150_000_000, 20_000_000, 1_048_576
 
 
@@ -25,10 +27,6 @@ class Worksheet(Source):
     workbook: bytes
     title: str
     notes: tuple[str, ...]  # what else the workbook holds
-
-
-def is_workbook(source: Source) -> bool:
-    return source.data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in source.data
 
 
 def _openpyxl() -> Any:
@@ -93,13 +91,9 @@ def _refuse_formulas(source: Source, title: str, valueless: set[tuple[int, int]]
                     raise source.error(cause, cell.row)
 
 
-class NoTableError(InputError):
-    """No worksheet has the columns that were asked for."""
-
-
 def as_table(source: Source, *layouts: Columns) -> Source:
     """The one worksheet with a header of these layouts. Any other file is returned as it is."""
-    if not is_workbook(source):
+    if not source.is_workbook:
         return source
     with _opened(source, read_only=True, data_only=True) as workbook:
         valueless = {sheet.title: set[tuple[int, int]]() for sheet in workbook.worksheets}

@@ -32,6 +32,10 @@ class NetworkDocument(Document):
     edited: Callable[[Changes], bytes]
     dates: Sequence[Dates] = ()  # for each network, if dates were asked for
 
+    def __post_init__(self) -> None:
+        vocabularies = dict.fromkeys(network.vocabulary for network in self.problems)
+        self.warnings += [note for vocabulary in vocabularies if vocabulary for note in vocabulary.notes]
+
 
 class Edit(NamedTuple):
     start: int

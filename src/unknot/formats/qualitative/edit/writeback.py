@@ -6,7 +6,6 @@ from dataclasses import replace
 from unknot.core.errors import WrongAnswerError
 from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.edit.spans import NetworkDocument
-from unknot.formats.registry import read_document
 from unknot.formats.source import Source
 from unknot.qualitative.calculi.vocabulary import Vocabulary
 from unknot.qualitative.model.network import Network
@@ -46,8 +45,8 @@ def _recheck(
     # Fewer labels might fit another vocabulary.
     names = {network.vocabulary.name for network in document.problems if network.vocabulary}
     is_settled = options.labels or options.calculus or len(names) != 1
-    again = ReadOptions(document.format, options.calculus, options.labels if is_settled else names.pop())
-    reread = read_document(Source(document.source.name, data), again)
+    again = ReadOptions(calculus=options.calculus, labels=options.labels if is_settled else names.pop())
+    reread = document.format.read(Source(document.source.name, data), again)
     assert isinstance(reread, NetworkDocument)
     if set().union(*(_statements(network, {}) for network in reread.problems)) != expected:
         raise WrongAnswerError("the edited file would not hold the repaired links, so it was not written")

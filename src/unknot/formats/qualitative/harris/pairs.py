@@ -1,15 +1,9 @@
-"""Harris matrices. This module tells the layouts apart, and reads those with a pair on each row."""
+"""A Harris matrix as a table with a pair of contexts on each row."""
 
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative import table
 from unknot.formats.qualitative.common.headers import (
-    CONTEXTS,
-    HARRIS,
-    INFERENCES,
-    LINKS,
     Header,
-    find_header,
     first_rows,
     key,
 )
@@ -17,14 +11,12 @@ from unknot.formats.qualitative.common.labels import vocabulary_named
 from unknot.formats.qualitative.common.names import lookalikes
 from unknot.formats.qualitative.common.sheets import Sheet
 from unknot.formats.qualitative.edit.spans import Changes, NetworkDocument, with_edits
-from unknot.formats.qualitative.harris import context_lists, context_table
 from unknot.formats.qualitative.harris.contexts import MISSING, interpret_strata, items
-from unknot.formats.sniffing import is_context_list
 from unknot.formats.source import Source
 from unknot.qualitative.model.network import Network
 
 
-def _headerless(source: Source) -> Header:
+def assumed_header(source: Source) -> Header:
     """The younger context comes first, unless a column of words such as `above` says how they lie."""
     rows = list(first_rows(source.text))
     if not rows:
@@ -58,7 +50,7 @@ def _refuse_other_layouts(sheet: Sheet, network: Network) -> None:
             )
 
 
-def _pairs(sheet: Sheet, options: ReadOptions) -> NetworkDocument:
+def read(sheet: Sheet, options: ReadOptions) -> NetworkDocument:
     source, network, lone = sheet.source, Network(name=sheet.source.stem), []
     scheme, label = ("harris", "above") if "younger" in sheet.at else ("harris-inferences", "same as")
     for line, cells in sheet.rows():
@@ -90,13 +82,3 @@ def _pairs(sheet: Sheet, options: ReadOptions) -> NetworkDocument:
     if not len(network):
         warnings.append(f"{source.name}: the table holds no links")
     return NetworkDocument(source, problems=[network], warnings=warnings, edited=edited)
-
-
-def read(source: Source, options: ReadOptions) -> NetworkDocument:
-    if is_context_list(source.text):
-        return context_lists.read(source, options)
-    if header := find_header(source.text, CONTEXTS):
-        return context_table.read(Sheet(source, CONTEXTS, header), options)
-    found = (find_header(source.text, columns) for columns in (HARRIS, INFERENCES, LINKS))
-    sheet = Sheet(source, HARRIS, next(filter(None, found), None) or _headerless(source))
-    return table.read_sheet(sheet, options, ["harris"]) if "source" in sheet.at else _pairs(sheet, options)

@@ -1,4 +1,4 @@
-"""OWL-Time's interval relations and GeoSPARQL's RCC8 relations, in Turtle or N-Triples."""
+"""From the triples of a Turtle text to networks."""
 
 import re
 from bisect import bisect_right
