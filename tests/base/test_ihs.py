@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from unknot.core.arrays import offsets
 from unknot.core.clock import finish
-from unknot.unsat.ihs import cores as hitting
-from unknot.unsat.ihs.cores import Cores
+from unknot.unsat.ihs.cores import Cores, _ask_mip
 from unknot.unsat.ihs.oracle import Levels
 
 
@@ -38,20 +37,20 @@ def test_hitting_vectors_and_their_bounds_are_exact(seed, base):
 
 
 def test_highs_takes_over_a_long_search_and_agrees_with_it(monkeypatch):
-    rng, asked, ask = np.random.default_rng(0), [], hitting._ask_mip
+    rng, asked = np.random.default_rng(0), []
     levels = Levels(2 * np.arange(71), np.column_stack((np.zeros(70, int), rng.integers(3, 6, 70))).ravel())
     found = [2 * np.sort(rng.choice(70, 3, replace=False)) + 1 for _ in range(190)]
 
     def spy(search):
-        asked.append((yield from ask(search)))
+        asked.append((yield from _ask_mip(search)))
         return asked[-1]
 
     def least(patience):
-        monkeypatch.setattr(hitting, "_PATIENCE", patience)
+        monkeypatch.setattr("unknot.unsat.ihs.cores._PATIENCE", patience)
         cores, bounds = Cores(levels), []
         cores.add(found)
         return levels.total(finish(cores.cheapest(10**6, bounds.append))), max(bounds)
 
-    monkeypatch.setattr(hitting, "_ask_mip", spy)
+    monkeypatch.setattr("unknot.unsat.ihs.cores._ask_mip", spy)
     assert least(1) == least(2**62)
     assert asked == [True]

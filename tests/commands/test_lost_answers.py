@@ -80,7 +80,7 @@ def test_a_closed_pipe_is_no_verdict_and_loses_no_file(tmp_path, command):
     assert (tmp_path / "page.html").exists() == (tmp_path / "b.csv").exists() == ("-o" in command)
 
 
-@pytest.mark.parametrize("broken", ["unknot.api.qualitative.Checking", "unknot.cli.batch.Journal"])
+@pytest.mark.parametrize("broken", ["unknot.api.qualitative.ConsistencyCheck", "unknot.cli.batch.Journal"])
 def test_a_crash_is_no_verdict(tmp_path, broken):
     code = f"import {broken.rpartition('.')[0]}, unknot.cli; {broken} = None; unknot.cli.main()"
     done = subprocess.run([sys.executable, "-c", code, "check", "a.csv"], cwd=tmp_path, capture_output=True)

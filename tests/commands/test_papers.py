@@ -14,7 +14,7 @@ from unknot.experiments.random_networks import random_network
 from unknot.experiments.summaries import interval
 from unknot.portfolio.policies import Contextual, Moss, Roulette, Ucb1
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.repair.polypus import Measure, Settings, greedus, polypus
+from unknot.qualitative.repair.polypus import NetworkSize, Settings, greedus, polypus
 from unknot.qualitative.repair.polypus_arms import fewest_parts, local_models, orderings
 from unknot.unsat.ihs.loop import reward_of
 from unknot.unsat.ihs.oracle import Levels
@@ -80,9 +80,11 @@ def test_the_rewards_of_polypus():
     problem = triangle()
     refined = problem.label.copy()
     refined[2] = refined[0]
-    assert Measure(problem, "size").reward(problem.label, refined) == (3 + 2 * 4) / (3 + 2 * 6)
+    assert NetworkSize(problem, "size").reward(problem.label, refined) == (3 + 2 * 4) / (3 + 2 * 6)
     # before and after weigh 3, meets 2, during 4 and its converse 3, and equals 1.
-    assert Measure(problem, "weight").reward(problem.label, refined) == (3 + 6 + 10 + 6) / (3 + 6 + 10 + 19)
+    assert NetworkSize(problem, "weight").reward(problem.label, refined) == (3 + 6 + 10 + 6) / (
+        3 + 6 + 10 + 19
+    )
 
 
 def test_the_arms_of_polypus():

@@ -11,7 +11,7 @@ import unknot
 from unknot.qualitative.consistency import conflicts
 from unknot.qualitative.consistency.point_graph import PointOrder, relations_in
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.repair import ihs_oracle as link_oracle
+from unknot.qualitative.repair import ihs_oracle
 
 # A calculus, the label of one link, and the label of all the others.
 RINGS = [
@@ -99,7 +99,7 @@ def test_a_greedy_timeline_follows_every_link_that_must_stay(name):
 
 @pytest.mark.parametrize("name", NODES)
 def test_testing_one_link_for_a_whole_path_loses_nothing(name, monkeypatch):
-    for module in (conflicts, link_oracle):
+    for module in (conflicts, ihs_oracle):
         monkeypatch.setattr(module, "LONG", 0)
     for seed in range(40):
         network = tiny_network(name, seed, (1, 2, 5), hard=0.2)

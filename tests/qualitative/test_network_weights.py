@@ -10,7 +10,7 @@ from oracles.scenarios import NODES, Truth, random_network
 
 import unknot
 from unknot.core.errors import WrongAnswerError
-from unknot.qualitative.repair import methods as engines
+from unknot.qualitative.repair import methods
 from unknot.verify.qualitative import verify_repair
 
 EXACT = ["auto", "ihs", "search", "maxsat"]
@@ -51,7 +51,7 @@ def repair_unless_refused(network, **options):
 
 
 @pytest.mark.parametrize("name", NODES)
-@pytest.mark.parametrize("method", engines.METHODS)
+@pytest.mark.parametrize("method", methods.METHODS)
 def test_tiny_networks_with_weights_on_a_log_scale(name, method):
     for seed in range(20 if method in EXACT else 6):
         network = random_network(name, seed, hard=0.1 * (seed % 2))
@@ -84,16 +84,16 @@ def lightest_feedback(network):
     return best[(1 << size) - 1]
 
 
-@pytest.mark.parametrize("method", engines.METHODS)
+@pytest.mark.parametrize("method", methods.METHODS)
 @pytest.mark.parametrize(("name", "label"), [("allen", "before"), ("point", "before"), ("rcc5", "PP")])
 def test_tournaments_reach_the_engines_with_weights_on_a_log_scale(name, label, method, monkeypatch):
-    engine, reached = engines.METHODS[method], set()
+    engine, reached = methods.METHODS[method], set()
 
     def watched(block):
         reached.add(seed)
         yield from engine(block)
 
-    monkeypatch.setitem(engines.METHODS, method, watched)
+    monkeypatch.setitem(methods.METHODS, method, watched)
     for seed in range(8):
         network, rng = unknot.Network(name), random.Random(seed)
         pairs = [rng.sample((x, y), 2) for x in range(10) for y in range(x)]

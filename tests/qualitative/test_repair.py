@@ -19,7 +19,7 @@ from oracles.scenarios import NODES, Truth, random_network, scenarios
 import unknot
 from unknot.experiments import random_networks
 from unknot.qualitative.calculi.calculus import Calculus
-from unknot.qualitative.repair import oll_oracle as relaxing
+from unknot.qualitative.repair import oll_oracle
 from unknot.unsat.ihs.loop import ARMS
 
 SEEDS = st.integers(0, 10**6)
@@ -119,7 +119,7 @@ def test_middling_networks_agree_with_z3(seed, monkeypatch):
     for method in ("auto", "ihs", "search"):
         result = unknot.repair(network, method=method, effort=0)
         assert (result.status, result.cost) == expected
-    monkeypatch.setattr(relaxing, "MAX_POINTS", 0)  # the closure solver, as for larger networks
+    monkeypatch.setattr(oll_oracle, "MAX_POINTS", 0)  # the closure solver, as for larger networks
     result = unknot.repair(network, method="search", effort=0)
     assert (result.status, result.cost) == expected
 

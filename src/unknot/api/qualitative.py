@@ -11,7 +11,7 @@ from unknot.core.errors import InputError, quoted
 from unknot.core.result import History, Progress, Status, status_of
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.consistency.chordal import all_pairs
-from unknot.qualitative.consistency.driver import Checking
+from unknot.qualitative.consistency.driver import ConsistencyCheck
 from unknot.qualitative.consistency.inference import Inference
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.driver import explain, keeping, name_hard_conflict
@@ -19,7 +19,7 @@ from unknot.qualitative.explain.tolerant import TolerantInference
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import CheckResult, InferResult, RepairResult
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.repair.driver import Repairing
+from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import AS_PUBLISHED, METHODS, Options
 from unknot.qualitative.repair.polypus import Settings
 from unknot.qualitative.repair.rescaling import Weighing, lightest_repair
@@ -92,7 +92,7 @@ def repair(
     weighing = Weighing(network)
     history = History(weighing.units, weighing.problem.ceiling, on_progress)
 
-    def note(run: Repairing) -> None:
+    def note(run: RepairSearch) -> None:
         if run.problem is weighing.problem:
             history.units, history.ceiling = weighing.units, run.problem.ceiling
             history.note(clock.seconds, run.upper, run.lower)
@@ -160,7 +160,7 @@ def check(network: Network, *, time_limit: float = 30, conflicts: int | None = N
     if conflicts is not None and conflicts < 0:
         raise InputError(f"the number of conflicts must be 0 or more, not {conflicts}")
     clock = Clock(time_limit)
-    run = Checking(Problem.of(network), conflicts)
+    run = ConsistencyCheck(Problem.of(network), conflicts)
     clock.attempt(run.run())
     found, minimal = run.conflicts()
     result = CheckResult(

@@ -101,9 +101,9 @@ class Amounts:
 
     def _greatest(self, values: Array) -> float:
         """The most that a solution can pay of these values, which are not negative."""
-        most = np.zeros(len(self.times))
-        np.maximum.at(most, self.group, values)
-        return math.fsum((most * self.times).tolist()) * (1 + _NOISE)
+        largest = np.zeros(len(self.times))
+        np.maximum.at(largest, self.group, values)
+        return math.fsum((largest * self.times).tolist()) * (1 + _NOISE)
 
     def _least(self, values: Array, is_soft: Array) -> Array:
         """[group]"""

@@ -8,7 +8,7 @@ import numpy as np
 
 
 class Policy:
-    """Pulls arms uniformly at random. The others refine `choose`."""
+    """Pulls arms uniformly at random. The others override `choose`."""
 
     def __init__(self, arms: int, seed: int = 0) -> None:
         self.pulls = [0] * arms

@@ -1,6 +1,6 @@
-"""Core-guided search (OLL, Andres et al. 2012): each core is replaced by a counter of its failures.
+"""Core-guided search (OLL, Andres et al. 2012): each core is replaced by a totalizer over its literals.
 
-It needs far fewer cores than hitting sets do where cores are large and overlap, since one counter
+It needs far fewer cores than hitting sets do where cores are large and overlap, since one totalizer
 stands for all the ways to hit them.
 """
 
@@ -14,34 +14,37 @@ from unknot.core.incumbent import Incumbent
 
 
 class Relaxable(ABC):
-    """A solver with flags: Booleans that say that something has failed."""
+    """A solver with relaxation literals: Booleans that are true where a soft constraint is given up."""
 
     @abstractmethod
-    def new_flags(self, count: int) -> int:
-        """Return the first of `count` consecutive new flags."""
+    def new_relaxation_literals(self, count: int) -> int:
+        """Return the first of `count` consecutive new ones."""
 
     @abstractmethod
     def imply(self, implications: Sequence[Sequence[int]]) -> None:
-        """In each, the first flag is raised if all the others are."""
+        """In each, the first literal is true if all the others are."""
 
     @abstractmethod
-    def solve(self, clear: list[int]) -> Task[list[int] | None]:
-        """Offer a solution in which these flags are clear, or return some of which one must be raised."""
+    def solve(self, assumed_false: list[int]) -> Task[list[int] | None]:
+        """Offer a solution in which these literals are false, or return a core: some of which one is true."""
 
 
 @dataclass
-class _Counter:
-    """A totalizer. `at_least[k]` is raised once k + 1 inputs are; it is built only as far as is asked."""
+class _Totalizer:
+    """`at_least[k]` is true once k + 1 inputs are. It is built only as far as is asked."""
 
     size: int
-    halves: tuple["_Counter", "_Counter"] | None
+    halves: tuple["_Totalizer", "_Totalizer"] | None
     at_least: list[int] = field(default_factory=list)
 
     @classmethod
-    def over(cls, flags: Sequence[int]) -> "_Counter":
-        if len(flags) == 1:
-            return cls(1, None, [flags[0]])
-        return cls(len(flags), (cls.over(flags[: len(flags) // 2]), cls.over(flags[len(flags) // 2 :])))
+    def over(cls, literals: Sequence[int]) -> "_Totalizer":
+        if len(literals) == 1:
+            return cls(1, None, [literals[0]])
+        return cls(
+            len(literals),
+            (cls.over(literals[: len(literals) // 2]), cls.over(literals[len(literals) // 2 :])),
+        )
 
     def missing(self, count: int) -> int:
         own = min(count, self.size) - len(self.at_least)
@@ -73,24 +76,24 @@ def _trimmed(solver: Relaxable, core: list[int]) -> Task[list[int]]:
 
 
 def oll(solver: Relaxable, weights: dict[int, int], best: Incumbent[Any], bound: int = 0) -> Task[None]:
-    """Minimise `bound` plus the weight of the raised flags. Heavy flags are assumed first."""
+    """Minimise `bound` plus the weight of the true relaxation literals. Heavy ones are assumed first."""
     weights = dict(weights)
-    counters: dict[int, tuple[_Counter, int]] = {}  # flag -> the counter and the count that it stands for
-    waiting: list[tuple[_Counter, int, int]] = []
+    totalizers: dict[int, tuple[_Totalizer, int]] = {}  # literal -> its totalizer and count
+    waiting: list[tuple[_Totalizer, int, int]] = []
     floor = max(weights.values(), default=0) // 2
     while not best.closed:
-        core = yield from solver.solve([flag for flag, weight in weights.items() if weight > floor])
+        core = yield from solver.solve([literal for literal, weight in weights.items() if weight > floor])
         if core is None and not waiting:
             floor = max((weight for weight in weights.values() if weight <= floor), default=0) // 2
         elif core is None:
-            # Counters are added only now, so that the cores of one round are disjoint and easy.
-            needed = sum(counter.missing(count) for counter, count, _ in waiting)
-            first, implications = solver.new_flags(needed), list[list[int]]()
+            # Totalizers are added only now, so that the cores of one round are disjoint and easy.
+            needed = sum(totalizer.missing(count) for totalizer, count, _ in waiting)
+            first, implications = solver.new_relaxation_literals(needed), list[list[int]]()
             fresh = list(range(first, first + needed))
-            for counter, count, weight in waiting:
-                counter.extend(count, fresh, implications)
-                flag = counter.at_least[count - 1]
-                counters[flag], weights[flag] = (counter, count), weights.get(flag, 0) + weight
+            for totalizer, count, weight in waiting:
+                totalizer.extend(count, fresh, implications)
+                literal = totalizer.at_least[count - 1]
+                totalizers[literal], weights[literal] = (totalizer, count), weights.get(literal, 0) + weight
             if implications:
                 solver.imply(implications)
             waiting.clear()
@@ -98,13 +101,13 @@ def oll(solver: Relaxable, weights: dict[int, int], best: Incumbent[Any], bound:
         elif not (core := (yield from _trimmed(solver, core))):
             best.prove(best.ceiling)
         else:
-            paid = min(weights[flag] for flag in core)
+            paid = min(weights[literal] for literal in core)
             best.prove(bound := bound + paid)
-            for flag in core:
-                weights[flag] -= paid
-                if not weights[flag]:
-                    del weights[flag]
-                if flag in counters and counters[flag][1] < counters[flag][0].size:
-                    waiting.append((counters[flag][0], counters[flag][1] + 1, paid))
+            for literal in core:
+                weights[literal] -= paid
+                if not weights[literal]:
+                    del weights[literal]
+                if literal in totalizers and totalizers[literal][1] < totalizers[literal][0].size:
+                    waiting.append((totalizers[literal][0], totalizers[literal][1] + 1, paid))
             if len(core) > 1:
-                waiting.append((_Counter.over(core), 2, paid))
+                waiting.append((_Totalizer.over(core), 2, paid))

@@ -7,7 +7,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative.consistency.blocks import series, standalone
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem
 
 # A conflict of more links than this is worth cutting into paths, so that one test settles a whole path.
@@ -27,12 +27,12 @@ def shrink(problem: Problem, conflict: list[int]) -> Task[None]:
     path = series(part)
     if not path.any():  # one path or ring
         return
-    checker = Checker(standalone(part, np.arange(len(links))))
-    active, needed = np.arange(len(checker.problem)) < len(links), np.zeros(len(links), bool)
+    tester = SubsetTester(standalone(part, np.arange(len(links))))
+    active, needed = np.arange(len(tester.problem)) < len(links), np.zeros(len(links), bool)
     for link in range(len(links)):
         if active[link] and not needed[path[link]]:
             active[link] = False
-            verdict = yield from checker.test(active)
+            verdict = yield from tester.test(active)
             if verdict.refinement is None:
                 active[:] = False
                 active[verdict.conflict] = True
@@ -44,15 +44,15 @@ def shrink(problem: Problem, conflict: list[int]) -> Task[None]:
 
 
 def disjoint_conflicts(
-    checker: Checker, first: Array, found: list[list[int]], most: int | None
+    tester: SubsetTester, first: Array, found: list[list[int]], max_conflicts: int | None
 ) -> Task[None]:
     """Append minimal conflicts that share no link."""
-    problem = checker.problem
+    problem = tester.problem
     active = ~problem.hard
-    pending = sorted((yield from checker.cycles(active)), key=len, reverse=True) or [first]
-    while most is None or len(found) < most:
+    pending = sorted((yield from tester.cycles(active)), key=len, reverse=True) or [first]
+    while max_conflicts is None or len(found) < max_conflicts:
         if not pending:
-            verdict = yield from checker.test(active)
+            verdict = yield from tester.test(active)
             if verdict.refinement is not None:
                 return
             pending.append(verdict.conflict)

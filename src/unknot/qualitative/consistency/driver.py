@@ -9,7 +9,7 @@ from unknot.core.clock import Task, counted
 from unknot.qualitative.consistency.blocks import constraining, hopeless, series, standalone, unsolved_blocks
 from unknot.qualitative.consistency.conflicts import disjoint_conflicts
 from unknot.qualitative.consistency.point_graph import PointOrder, relations_in
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.consistency.witness import Witness, witness
 from unknot.qualitative.problem import Problem
 
@@ -19,11 +19,11 @@ _CHEAP = 400_000_000
 
 
 @dataclass
-class Checking:
+class ConsistencyCheck:
     """Filled in by `run`, and true to what is known wherever the clock stops."""
 
     problem: Problem  # every link soft
-    most_conflicts: int | None
+    max_conflicts: int | None
     consistent: bool | None = None
     witness: Witness | None = None
     _found: list[tuple[Array, list[list[int]]]] = field(default_factory=list)
@@ -32,13 +32,13 @@ class Checking:
     def conflicts(self) -> tuple[list[list[int]], bool]:
         """The conflicts, shortest first, and whether they are minimal."""
         minimal = [links[conflict].tolist() for links, found in self._found for conflict in found]
-        if not minimal and self._raw and self.most_conflicts != 0:
+        if not minimal and self._raw and self.max_conflicts != 0:
             return [self._raw], False
-        return sorted(minimal, key=len)[: self.most_conflicts], True
+        return sorted(minimal, key=len)[: self.max_conflicts], True
 
     def _has_enough(self) -> bool:
-        count = sum(len(found) for _, found in self._found) if self.most_conflicts else 0
-        return self.consistent is False and self.most_conflicts is not None and count >= self.most_conflicts
+        count = sum(len(found) for _, found in self._found) if self.max_conflicts else 0
+        return self.consistent is False and self.max_conflicts is not None and count >= self.max_conflicts
 
     def _is_cheap(self, work_of_a_verdict: int) -> bool:
         if len(self._raw) < 30:
@@ -58,20 +58,20 @@ class Checking:
         for links in unsolved_blocks(rest, refinement):
             if self._has_enough():
                 return
-            checker = Checker(standalone(rest, links))
-            deciding = checker.test(np.ones(len(checker.problem), bool))
+            tester = SubsetTester(standalone(rest, links))
+            deciding = tester.test(np.ones(len(tester.problem), bool))
             verdict, spent = yield from counted(deciding)
             if verdict.refinement is None:
                 self.consistent, self._raw = False, useful[links[verdict.conflict]].tolist()
-                if self.most_conflicts or (self.most_conflicts is None and self._is_cheap(spent)):
+                if self.max_conflicts or (self.max_conflicts is None and self._is_cheap(spent)):
                     self._found.append((useful[links], []))
                     yield from disjoint_conflicts(
-                        checker, verdict.conflict, self._found[-1][1], self.most_conflicts
+                        tester, verdict.conflict, self._found[-1][1], self.max_conflicts
                     )
             elif problem.calculus.decided_by_closure:
                 refinement[links] = verdict.refinement
             else:
-                solved, refinement = checker.problem, verdict.refinement
+                solved, refinement = tester.problem, verdict.refinement
         if self.consistent is None:
             self.witness = witness(problem, solved, refinement)
             self.consistent = True

@@ -8,7 +8,7 @@ from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative.consistency.blocks import constraining, hopeless
 from unknot.qualitative.consistency.chordal import all_pairs, complete
-from unknot.qualitative.consistency.closure_solver.solver import Solver
+from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
 from unknot.qualitative.consistency.minimality import closure_is_minimal
 from unknot.qualitative.problem import Problem
 
@@ -35,7 +35,7 @@ class Inference:
         whole = given.with_pairs(self.source, self.target)
         if not problem.calculus.decided_by_closure:
             whole = whole.with_pairs(*all_pairs(problem.size))
-        solver = Solver(whole, (yield from complete(whole)))
+        solver = ClosureSolver(whole, (yield from complete(whole)))
         if hopeless(problem).any() or not (yield from solver.require(np.arange(len(whole)))):
             self.consistent = False
             return

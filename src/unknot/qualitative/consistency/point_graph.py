@@ -14,7 +14,7 @@ import numpy as np
 from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.jit.compiler import helper, inline, kernel, signed
-from unknot.jit.state import State
+from unknot.jit.state import State, take_work
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.problem import Problem, Refinement
 
@@ -47,7 +47,7 @@ def implied_order(calculus: Calculus) -> Array:
     return implied
 
 
-class _Order(State):
+class _PointGraph(State):
     """Arcs lead from a point to the points at or before it."""
 
     start: Array
@@ -75,7 +75,7 @@ class _Order(State):
 
 
 @inline
-def _drop_way_to(order: _Order, point: int) -> int:
+def _drop_way_to(order: _PointGraph, point: int) -> int:
     """Drop the last link that may go on the search's path to a point. Return the point it led to, or -1."""
     caller = order.depth_first[_CALLER]
     while caller[point] >= 0:
@@ -89,7 +89,7 @@ def _drop_way_to(order: _Order, point: int) -> int:
 
 
 @helper
-def _rank_from(order: _Order, root: int, greedy_until: int) -> bool:
+def _rank_from(order: _PointGraph, root: int, greedy_until: int) -> bool:
     """Tarjan's strongly connected components, among the points of the root's rank. They get new ranks.
 
     If `greedy_until` is positive, drop a link wherever a strict cycle closes. Return False if none is
@@ -141,7 +141,7 @@ def _rank_from(order: _Order, root: int, greedy_until: int) -> bool:
 
 
 @kernel
-def _rank_points(order: _Order, greedy_until: int) -> bool:
+def _rank_points(order: _PointGraph, greedy_until: int) -> bool:
     """Return whether no strict arc lies within a strongly connected component."""
     rank = order.rank
     order.ranks = 0
@@ -157,7 +157,7 @@ def _rank_points(order: _Order, greedy_until: int) -> bool:
 
 
 @helper
-def _shortest_cycle(order: _Order, origin: int, most_links: int) -> int:
+def _shortest_cycle(order: _PointGraph, origin: int, max_links: int) -> int:
     """Search breadth first for the other end of a strict arc into `origin`. Return that arc or -1."""
     rows = order.breadth_first
     reached, closes, closing, entry, queue = rows[0], rows[1], rows[2], rows[3], rows[4]
@@ -170,7 +170,7 @@ def _shortest_cycle(order: _Order, origin: int, most_links: int) -> int:
     if not wanted:
         return -1
     reached[origin], queue[0], head, tail = stamp, origin, 0, 1
-    for _ in range(most_links - 1):
+    for _ in range(max_links - 1):
         layer = tail
         while head < layer:
             point = queue[head]
@@ -191,7 +191,7 @@ def _shortest_cycle(order: _Order, origin: int, most_links: int) -> int:
 
 
 @kernel
-def _collect_cycles(order: _Order, most_links: int, patience: int, budget: int) -> int:
+def _collect_cycles(order: _PointGraph, max_links: int, patience: int, budget: int) -> int:
     """Record cycles, and take each one's lightest weight from its links."""
     intrinsic = len(order.left) - 1
     while order.cursor < len(order.rank):
@@ -200,7 +200,7 @@ def _collect_cycles(order: _Order, most_links: int, patience: int, budget: int) 
         if order.fruitless > patience:
             return _FRUITLESS
         origin, before = order.cursor, order.work
-        arc = _shortest_cycle(order, origin, most_links)
+        arc = _shortest_cycle(order, origin, max_links)
         if arc < 0:
             order.cursor += 1
             order.fruitless += order.work - before
@@ -240,7 +240,7 @@ class PointOrder:
         earlier = np.concatenate((ends[1 - side, link] * points + q, own - 1))[arcs]
         strict = np.concatenate((implied[link, side, p, q] == 2, np.ones(len(own), bool)))[arcs]
         into_start, into = group_by(earlier[strict], problem.size * points)
-        self._order = _Order(
+        self._order = _PointGraph(
             start=start,
             earlier=earlier,
             later=later[arcs],
@@ -260,8 +260,7 @@ class PointOrder:
         self._ranking_work = 8 * len(earlier) + 15 * problem.size * points
 
     def _spent(self) -> int:
-        work, self._order.work = self._order.work, 0
-        return work + 5000
+        return take_work(self._order) + 5000
 
     def _timeline(self, active: Array | bool, greedy_until: int) -> Timeline | None:
         order = self._order
@@ -277,28 +276,28 @@ class PointOrder:
         self._order.may_go[:-1] = may_go
         return self._timeline(True, self._order.work + 8 * self._ranking_work + SLICE)
 
-    def cycles(self, weight: Array, most: int | None = None) -> Task[list[Cycle]]:
+    def cycles(self, weight: Array, max_cycles: int | None = None) -> Task[list[Cycle]]:
         """Conflicts among the links of positive weight, short ones first, until the weight left has none.
 
         Each takes its lightest weight from all its links, so with equal weights they are disjoint.
         """
-        order, found, most_links = self._order, list[Cycle](), 3
+        order, found, max_links = self._order, list[Cycle](), 3
         order.left[:-1] = weight
         patience, ranked_at = 2 * self._ranking_work + 2 * SLICE, -1
-        while most is None or len(found) < most:
+        while max_cycles is None or len(found) < max_cycles:
             if len(found) > ranked_at and _rank_points(order, 0):
                 break
             order.cursor, order.fruitless, status, ranked_at = 0, 0, _PAUSED, len(found)
-            while status == _PAUSED and (most is None or len(found) < most):
+            while status == _PAUSED and (max_cycles is None or len(found) < max_cycles):
                 order.cycles = 0
-                status = _collect_cycles(order, most_links, patience, SLICE)
+                status = _collect_cycles(order, max_links, patience, SLICE)
                 start = order.cycle_start[: order.cycles + 1].tolist()
                 for (first, last), paid in zip(pairwise(start), order.paid[: order.cycles].tolist()):
                     found.append(Cycle(np.unique(order.cycle_links[first:last]), paid))
                 yield self._spent() + 3000 * order.cycles
             # Searching from every point for every length would be quadratic where all cycles are long.
-            most_links = 8 * most_links if status == _FRUITLESS else most_links + 1 + most_links // 3
-            most_links = min(most_links, len(order.rank) + 1)
+            max_links = 8 * max_links if status == _FRUITLESS else max_links + 1 + max_links // 3
+            max_links = min(max_links, len(order.rank) + 1)
         yield self._spent()
         return found
 

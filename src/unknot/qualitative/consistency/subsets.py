@@ -8,7 +8,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative.consistency.chordal import Completion, complete
-from unknot.qualitative.consistency.closure_solver.solver import Solver
+from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
 from unknot.qualitative.consistency.point_graph import Cycle, PointOrder, relations_in, timeline_of
 from unknot.qualitative.problem import Problem, Refinement
 
@@ -22,31 +22,31 @@ class Verdict(NamedTuple):
     conflict: Array = _NO_LINKS
 
 
-class Checker:
+class SubsetTester:
     """Hard links are part of every subset."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.on_a_line = problem.calculus.signs is not None
         self._graph: Completion | None = None
-        self._solver: Solver | None = None
+        self._solver: ClosureSolver | None = None
 
     @cached_property
     def order(self) -> PointOrder:
         return PointOrder(self.problem)
 
-    def new_solver(self, may_drop: bool = False) -> Task[Solver]:
+    def new_solver(self, may_drop: bool = False) -> Task[ClosureSolver]:
         self._graph = self._graph or (yield from complete(self.problem))
-        solver = Solver(self.problem, self._graph, may_drop)
+        solver = ClosureSolver(self.problem, self._graph, may_drop)
         yield 200_000 + 30 * len(self._graph.tail)
         yield from solver.require(np.flatnonzero(self.problem.hard))
         return solver
 
-    def solver(self) -> Task[Solver]:
+    def solver(self) -> Task[ClosureSolver]:
         self._solver = self._solver or (yield from self.new_solver())
         return self._solver
 
-    def read(self, solver: Solver) -> Refinement:
+    def read(self, solver: ClosureSolver) -> Refinement:
         """The solver's refinement. On a time line, base relations are cheap and may keep more links."""
         refinement = solver.refinement()
         return (
@@ -55,15 +55,15 @@ class Checker:
             else refinement
         )
 
-    def paid_cycles(self, weight: Array, most: int | None = None) -> Task[list[Cycle]]:
+    def paid_cycles(self, weight: Array, max_cycles: int | None = None) -> Task[list[Cycle]]:
         """Conflicts that the order of end points shows, among the links of positive weight."""
         if not self.on_a_line:
             return []
-        return (yield from self.order.cycles(np.where(self.problem.hard, 2**62, weight), most))
+        return (yield from self.order.cycles(np.where(self.problem.hard, 2**62, weight), max_cycles))
 
-    def cycles(self, weight: Array, most: int | None = None) -> Task[list[Array]]:
+    def cycles(self, weight: Array, max_cycles: int | None = None) -> Task[list[Array]]:
         """The soft links of each of `paid_cycles`."""
-        hard, cycles = self.problem.hard, (yield from self.paid_cycles(weight, most))
+        hard, cycles = self.problem.hard, (yield from self.paid_cycles(weight, max_cycles))
         return [links[~hard[links]] for links, _ in cycles] if hard.any() else [links for links, _ in cycles]
 
     def without_cycles(self) -> Refinement:
@@ -76,7 +76,7 @@ class Checker:
         problem = self.problem
         # Once the solver was needed, the links are not convex and the order alone seldom settles it.
         if self.on_a_line and self._solver is None:
-            if cycles := (yield from self.cycles(active, most=1)):
+            if cycles := (yield from self.cycles(active, max_cycles=1)):
                 return Verdict(None, min(cycles, key=len))
             refinement = self.without_cycles()
             yield 60_000 + 150 * len(problem)

@@ -9,7 +9,7 @@ from unknot.core.arrays import Array
 from unknot.core.clock import finish
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.consistency.chordal import complete
-from unknot.qualitative.consistency.closure_solver.solver import Solver
+from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
 from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import Solution
@@ -45,7 +45,7 @@ def witness(problem: Problem, solved: Problem, refinement: Refinement) -> Witnes
     graph = finish(complete(problem.subset(proper)))
     given = replace(solved, label=refinement).with_pairs(*graph.pairs())
     whole = given.with_pairs(problem.source[proper], problem.target[proper])
-    solver = Solver(whole, graph)
+    solver = ClosureSolver(whole, graph)
     # The last links are decided first, so those that the refinement leaves open hold where they can.
     solver.prefer(np.concatenate((given.label, problem.label[proper])))
     holds = finish(solver.require(np.arange(len(whole)))) and finish(solver.solve_atomic())

@@ -13,7 +13,7 @@ from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.calculi.vocabulary import Vocabulary, own_vocabulary
 from unknot.qualitative.consistency.blocks import hopeless
 from unknot.qualitative.consistency.conflicts import all_soft
-from unknot.qualitative.consistency.driver import Checking
+from unknot.qualitative.consistency.driver import ConsistencyCheck
 from unknot.qualitative.consistency.witness import Witness
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.chains import Chain, chain
@@ -46,7 +46,7 @@ def keeping(network: Network, keep: str | Iterable[str]) -> Network:
 
 def name_hard_conflict(result: RepairResult, problem: Problem, clock: Clock) -> None:
     hard = np.flatnonzero(problem.hard)
-    run = Checking(all_soft(problem.subset(hard)), 1)
+    run = ConsistencyCheck(all_soft(problem.subset(hard)), 1)
     clock.attempt(run.run())
     found, result.minimal = run.conflicts()
     result.conflicts = [

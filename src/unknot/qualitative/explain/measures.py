@@ -7,7 +7,7 @@ import numpy as np
 from unknot.core.clock import Task
 from unknot.qualitative.consistency.blocks import series, standalone
 from unknot.qualitative.consistency.conflicts import all_soft, shrink
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.shortest import Neighbours, Reason
 from unknot.qualitative.problem import Problem
 
@@ -21,10 +21,10 @@ def short_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
     path_length = np.bincount(path)[path]
     # A cycle has all the links of a path or none, so a long path is in no short cycle.
     neighbours, covered = Neighbours(problem, np.flatnonzero(path_length <= 5)), set[int]()
-    for most_links in (3, 5):
-        for reason in map(Reason, np.flatnonzero(path_length <= most_links).tolist()):
+    for max_links in (3, 5):
+        for reason in map(Reason, np.flatnonzero(path_length <= max_links).tolist()):
             if reason.link not in covered:
-                yield from neighbours.find_cycle(reason, most_links)
+                yield from neighbours.find_cycle(reason, max_links)
             if reason.conflict:
                 # A triangle has no smaller conflict in it.
                 pairs = {frozenset((problem.source[k], problem.target[k])) for k in reason.conflict}
@@ -42,7 +42,7 @@ def _branches(without: _Links, within: _Links, choices: list[int]) -> Iterator[t
 
 def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
     """Reiter's tree: any other minimal conflict lacks one of this one's links, and has those before it."""
-    checker = Checker(standalone(all_soft(problem), np.arange(len(problem))))
+    tester = SubsetTester(standalone(all_soft(problem), np.arange(len(problem))))
     path = series(problem).tolist()  # the first link of a path stands for all of it
     pending: list[Iterator[tuple[_Links, _Links]]] = [iter([(_Links(), _Links())])]
     while pending:
@@ -54,9 +54,9 @@ def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
         conflict = min(known, key=lambda conflict: len(conflict - within), default=None)
         yield 10_000 + 300 * len(found) + 50 * len(within)
         if conflict is None:
-            active = np.ones(len(checker.problem), bool)
+            active = np.ones(len(tester.problem), bool)
             active[list(without)] = False
-            if (verdict := (yield from checker.test(active))).refinement is not None:
+            if (verdict := (yield from tester.test(active))).refinement is not None:
                 continue
             yield from shrink(problem, links := verdict.conflict.tolist())
             yield 300_000

@@ -14,22 +14,22 @@ from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.parts import Part
 from unknot.qualitative.model.results import Mark
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.repair.driver import Repairing
+from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import Options
 
 
-def repair_within(problem: Problem, most: int, budget: Budget, cheapest: bool = False) -> Array | None:
-    """The links dropped by a repair that costs at most `most`, or None if it is proven that none does."""
+def repair_within(problem: Problem, max_cost: int, budget: Budget, cheapest: bool = False) -> Array | None:
+    """The links dropped by a repair that costs at most `max_cost`, or None if it is proven that none does."""
     if budget.is_spent:
         raise OutOfTimeError
-    most, run = min(most, problem.ceiling - 1), Repairing(problem, "auto", Options())
+    max_cost, run = min(max_cost, problem.ceiling - 1), RepairSearch(problem, "auto", Options())
     budget.charge(1_000_000 + 1000 * len(problem))
     own = budget.portion(0.5 if cheapest else 1)
-    own.until = lambda: run.lower > most or (run.upper <= most and not cheapest)
+    own.until = lambda: run.lower > max_cost or (run.upper <= max_cost and not cheapest)
     run.run(own)
-    if run.lower > most:
+    if run.lower > max_cost:
         return None
-    if (found := run.witness()) is None or problem.cost(found.relations) > most:
+    if (found := run.witness()) is None or problem.cost(found.relations) > max_cost:
         raise OutOfTimeError
     return problem.broken(found.relations)
 
@@ -88,17 +88,17 @@ def _others(part: Part, marks: dict[int, Mark], budget: Budget) -> Iterator[Arra
 
 
 def other_repairs(
-    parts: list[Part], marks: dict[int, Mark], most: int, budget: Budget
+    parts: list[Part], marks: dict[int, Mark], max_repairs: int, budget: Budget
 ) -> tuple[list[list[int]], bool]:
-    """The links that up to `most` other optimal repairs change in these parts, and whether that is all."""
+    """The links that up to `max_repairs` other optimal repairs change here, and whether that is all."""
     ways = [[part.links[part.dropped].tolist()] for part in parts]
     count, ended = 1, False
     with suppress(OutOfTimeError):
         for part, known in zip(parts, ways):
             others = _others(part, marks, budget)
-            while count * len(known) <= most + 1 and (dropped := next(others, None)) is not None:
+            while count * len(known) <= max_repairs + 1 and (dropped := next(others, None)) is not None:
                 known.append(part.links[dropped].tolist())
             count *= len(known)
-        ended = count <= most + 1
-    combined = islice(product(*ways), 1, most + 1)
+        ended = count <= max_repairs + 1
+    combined = islice(product(*ways), 1, max_repairs + 1)
     return [sorted(link for links in choice for link in links) for choice in combined], ended

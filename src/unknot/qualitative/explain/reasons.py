@@ -8,7 +8,7 @@ import numpy as np
 from unknot.core.clock import OutOfTimeError, Task
 from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.consistency.conflicts import LONG, all_soft
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.optima import mark
 from unknot.qualitative.explain.parts import Part
@@ -35,7 +35,7 @@ def _is_long_ring(part: Part) -> bool:
 
 def _ring_conflict(part: Part, found: _Reasons) -> Task[None]:
     if part.dropped.sum() == 1:
-        verdict = yield from Checker(all_soft(part.problem)).test(np.ones(len(part.links), bool))
+        verdict = yield from SubsetTester(all_soft(part.problem)).test(np.ones(len(part.links), bool))
         if verdict.refinement is None:
             link = int(part.links[part.dropped][0])
             found[link] = ([link, *part.links[~part.dropped].tolist()], True)

@@ -9,7 +9,7 @@ from unknot.qualitative.calculi.distance import nearest_first
 from unknot.qualitative.calculi.planes import from_planes, to_planes
 from unknot.qualitative.consistency.blocks import constraining, standalone
 from unknot.qualitative.consistency.chordal import TooDenseError
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.consistency.witness import Witness, witness
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.parts import Part
@@ -34,8 +34,8 @@ class _Relabelling:
         whole.label[len(problem) :] = to_planes(
             [new for old in olds for new in ranked[old]], problem.calculus
         )
-        checker = Checker(standalone(whole, np.arange(len(whole))))
-        active = np.pad(~self._part.dropped, (0, len(checker.problem) - len(problem)))
+        tester = SubsetTester(standalone(whole, np.arange(len(whole))))
+        active = np.pad(~self._part.dropped, (0, len(tester.problem) - len(problem)))
         yield 300_000 + 300 * len(whole)
         for first, link, old in zip(range(len(problem), len(whole), count), dropped.tolist(), olds):
             possible = self._wanted[int(self._part.links[link])]
@@ -43,8 +43,8 @@ class _Relabelling:
                 active[stand_in] = True
                 if not (self.refinement[link] & ~whole.label[stand_in]).any():
                     break
-                if (found := (yield from checker.test(active)).refinement) is not None:
-                    self.solved, self.refinement, self.changed = checker.problem, found, True
+                if (found := (yield from tester.test(active)).refinement) is not None:
+                    self.solved, self.refinement, self.changed = tester.problem, found, True
                     break
                 active[stand_in] = False
 

@@ -16,7 +16,7 @@ from unknot.qualitative.calculi.calculus import members
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.consistency.blocks import standalone
 from unknot.qualitative.consistency.conflicts import all_soft, shrink
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.chains import composer
 from unknot.qualitative.problem import Problem
 
@@ -73,7 +73,7 @@ class Neighbours:
             self._around[x].setdefault(y, {}).setdefault(label, link)
             self._around[y].setdefault(x, {}).setdefault(converse[label], link)
 
-    def find_cycle(self, reason: Reason, most_links: int | None = None) -> Task[None]:
+    def find_cycle(self, reason: Reason, max_links: int | None = None) -> Task[None]:
         (source, target), label = self._ends[reason.link], self._labels[reason.link]
         calculus, compose, around = self._problem.calculus, self._compose, self._around
         universal, length, work = calculus.universal, 2, 0
@@ -88,7 +88,7 @@ class Neighbours:
                         reason.cycles_searched = True
                         yield work
                         return
-            if length == most_links:
+            if length == max_links:
                 yield work
                 return
             previous, layer, length = layer, [], length + 1
@@ -107,9 +107,9 @@ class Neighbours:
         reason.cycles_searched = True
         yield work
 
-    def _distances(self, start: int, barred: int, most: int) -> Task[dict[int, int]]:
+    def _distances(self, start: int, barred: int, max_steps: int) -> Task[dict[int, int]]:
         distance, layer, work = {start: 0}, [start], 0
-        for steps in range(1, most + 1):
+        for steps in range(1, max_steps + 1):
             previous, layer = layer, []
             for x in previous:
                 work += 100 * len(self._around[x])
@@ -124,15 +124,15 @@ class Neighbours:
         yield work
         return distance
 
-    def _on_paths(self, link: int, most_links: int) -> Task[list[int]]:
+    def _on_paths(self, link: int, max_links: int) -> Task[list[int]]:
         """The links that may lie on a path, no longer than this, between a link's ends."""
         source, target = self._ends[link]
-        near = yield from self._distances(source, target, most_links - 1)
-        far = yield from self._distances(target, source, most_links - 1)
+        near = yield from self._distances(source, target, max_links - 1)
+        far = yield from self._distances(target, source, max_links - 1)
         found, work = set[int](), 0
         for x, steps in near.items():
             for y in self._around[x].keys() & far.keys():
-                if steps + 1 + far[y] <= most_links:
+                if steps + 1 + far[y] <= max_links:
                     found.update(self._around[x][y].values())
             work += _STEP + 100 * len(self._around[x])
             if work > _BATCH:
@@ -144,33 +144,35 @@ class Neighbours:
     def _all(self) -> list[int]:
         return sorted({link for row in self._around for links in row.values() for link in links.values()})
 
-    def _conflict_among(self, links: list[int]) -> Task[tuple[Checker, Array | None]]:
-        checker = Checker(standalone(all_soft(self._problem.subset(np.array(links))), np.arange(len(links))))
+    def _conflict_among(self, links: list[int]) -> Task[tuple[SubsetTester, Array | None]]:
+        tester = SubsetTester(
+            standalone(all_soft(self._problem.subset(np.array(links))), np.arange(len(links)))
+        )
         yield 300_000 + 1000 * len(links)
-        verdict = yield from checker.test(np.ones(len(checker.problem), bool))
-        return checker, verdict.conflict if verdict.refinement is None else None
+        verdict = yield from tester.test(np.ones(len(tester.problem), bool))
+        return tester, verdict.conflict if verdict.refinement is None else None
 
     def _shorten(self, reason: Reason, links: list[int]) -> Task[None]:
         """A conflict has a link from outside each set that can hold. The dropped link comes first."""
-        checker, conflict = yield from self._conflict_among(links)
+        tester, conflict = yield from self._conflict_among(links)
         outside: list[int] = []
         while (
             conflict is not None
             and (chosen := (yield from _hitting_set(outside, len(reason.conflict) - 2))) is not None
         ):
-            active = np.zeros(len(checker.problem), bool)
+            active = np.zeros(len(tester.problem), bool)
             active[[0, *members(chosen)]] = True
-            if (refinement := (yield from checker.test(active)).refinement) is None:
+            if (refinement := (yield from tester.test(active)).refinement) is None:
                 reason.conflict = [links[k] for k in np.flatnonzero(active)]
                 continue
-            active = ~checker.problem.broken(refinement)
+            active = ~tester.problem.broken(refinement)
             for k in range(len(links)):
                 if not active[k]:
                     active[k] = True
-                    if (refinement := (yield from checker.test(active)).refinement) is None:
+                    if (refinement := (yield from tester.test(active)).refinement) is None:
                         active[k] = False
                     else:
-                        active = ~checker.problem.broken(refinement)
+                        active = ~tester.problem.broken(refinement)
             outside.append(sum(1 << k for k in np.flatnonzero(~active).tolist()))
 
     def find_any(self, reason: Reason) -> Task[None]:

@@ -12,7 +12,7 @@ from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.optima import other_repairs, repair_within
 from unknot.qualitative.explain.parts import repaired_parts
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.repair.driver import Repairing
+from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import Options
 
 # Up to this many optimal repairs are taken one by one. With more, or with few pairs, it goes by pair.
@@ -54,16 +54,16 @@ class TolerantInference:
     def run(self, clock: Clock) -> None:
         """Raises OutOfTimeError. If the hard links conflict, `cost` stays None."""
         problem, budget = self.problem, Budget(np.inf, clock)
-        repairing = Repairing(problem, "auto", Options())
-        repairing.run(clock)
-        if repairing.lower >= problem.ceiling:
+        search = RepairSearch(problem, "auto", Options())
+        search.run(clock)
+        if search.lower >= problem.ceiling:
             return
-        if (found := repairing.witness()) is None or problem.cost(found.relations) > repairing.lower:
+        if (found := search.witness()) is None or problem.cost(found.relations) > search.lower:
             raise OutOfTimeError
-        self.cost = repairing.lower
+        self.cost = search.lower
         self._see(problem.broken(found.relations), budget)
-        most = min(_LISTED, len(self.source))
-        others, ended = other_repairs(repaired_parts(problem, found.relations), {}, most, budget)
+        max_repairs = min(_LISTED, len(self.source))
+        others, ended = other_repairs(repaired_parts(problem, found.relations), {}, max_repairs, budget)
         for links in others:
             dropped = hopeless(problem)
             dropped[links] = True

@@ -12,7 +12,7 @@ from unknot.core.incumbent import Incumbent
 from unknot.jit.compiler import helper, inline, kernel, signed
 from unknot.jit.rng import Rng, below, exponential, seeded_rng
 from unknot.jit.simd import count_bits, first_bit
-from unknot.jit.state import Constant, State
+from unknot.jit.state import Constant, State, take_work
 from unknot.qualitative.calculi.planes import PLANE, converse_of, to_planes
 from unknot.qualitative.problem import Problem, Refinement
 
@@ -37,7 +37,7 @@ class _Scenario(State):
     allowed: Array  # [node, plane]: how the lifted node may still relate to it
     row: Array  # [node] the relation chosen, or -1
     arcs: Array
-    heat: float = 0.0
+    temperature: float = 0.0
     work: int = 0
 
 
@@ -80,7 +80,7 @@ def _move(state: _Scenario, node: int) -> None:
         state.row[other] = -1
         for plane in range(state.planes):
             state.allowed[other, plane] = state.universal[plane]
-    leeway = state.heat * exponential(state.rng)
+    leeway = state.temperature * exponential(state.rng)
     for k in range(degree):
         swap = below(state.rng, k + 1)
         state.arcs[k], state.arcs[swap] = state.arcs[swap], first + k
@@ -124,7 +124,7 @@ def _sweep(state: _Scenario, moves: int, cooling: float, budget: int) -> int:
     size = len(state.row)
     while moves and state.work < budget:
         _move(state, moves % size)
-        state.heat -= cooling
+        state.temperature -= cooling
         moves -= 1
         if state.cost < state.best_cost:
             state.best_cost = state.cost
@@ -134,7 +134,7 @@ def _sweep(state: _Scenario, moves: int, cooling: float, budget: int) -> int:
     return moves
 
 
-def reinsert(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[None]:
+def anneal_scenario(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[None]:
     calculus, size = problem.calculus, problem.size
     real = problem.subset(np.flatnonzero((problem.label != problem.algebra.universal).any(axis=1)))
     weight = np.where(real.hard, 4.0 * max(1, real.weight.max(initial=0)), real.weight)
@@ -160,10 +160,9 @@ def reinsert(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[N
     )
     typical, sweeps = float(np.median(weight)) if len(weight) else 0.0, 100
     while True:
-        moves, state.heat = sweeps * size, 0.3 * typical
+        moves, state.temperature = sweeps * size, 0.3 * typical
         while moves:
             moves = _sweep(state, moves, 0.2 * typical / (sweeps * size), SLICE)
             problem.offer(singletons[state.best_base[problem.source, problem.target]], best)
-            work, state.work = state.work, 0
-            yield work + 30_000
+            yield take_work(state) + 30_000
         sweeps += sweeps // 2

@@ -16,7 +16,7 @@ from unknot.core.incumbent import Incumbent
 from unknot.jit.compiler import helper, inline, kernel
 from unknot.jit.rng import Rng, below, exponential, seeded_rng, uniform
 from unknot.jit.simd import bits, count_bits, filled, first_bit, highest, load, maximum, select, store
-from unknot.jit.state import Constant, State
+from unknot.jit.state import Constant, State, take_work
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.planes import converse_of
 from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
@@ -49,7 +49,7 @@ class _Annealer(State):
     moves: int = 0
     cost: int
     best_cost: int
-    heat: float = 0.0
+    temperature: float = 0.0
     node: int = 0
     crowded: int = 0
     # Scratch for one move.
@@ -169,7 +169,7 @@ def _coordinate(state: _Annealer, slot: int, distinct: int) -> int:
 
 @inline
 def _reweigh(state: _Annealer, node: int) -> None:
-    """Stubborn links pull ever harder, which finds the last few repairs where heat alone does not."""
+    """Stubborn links pull ever harder, which finds the last few repairs where temperature alone does not."""
     relents = below(state.rng, state.memory) == 0
     for arc in range(state.start[node], state.start[node + 1]):
         weight, excess = state.weight[arc], state.urgency[arc] - state.weight[arc]
@@ -188,7 +188,7 @@ def _move(state: _Annealer, node: int) -> None:
     slots = 2 * distinct + 1
     width = -(-slots // state.lanes) * state.lanes
     top = _score(state, used, slots, width)
-    leeway = state.heat * exponential(state.rng)
+    leeway = state.temperature * exponential(state.rng)
     first, last = _pick(state, slots, width, max(0, top - int(leeway)))
     one, two = _coordinate(state, first, distinct), _coordinate(state, last, distinct)
     start, end, gain = min(one, two), max(one, two), 0
@@ -224,7 +224,7 @@ def _sweep(state: _Annealer, moves: int, cooling: float, budget: int) -> int:
     while moves and state.work < budget and state.crowded * 8 < len(state.moved):
         _move(state, state.node)
         state.node = state.node + 1 if state.node + 1 < len(state.moved) else 0
-        state.heat -= cooling
+        state.temperature -= cooling
         moves -= 1
     return moves
 
@@ -303,7 +303,7 @@ class Annealer:
         assert problem.calculus.signs is not None
         moves, offered = sweeps * problem.size, state.best_cost
         state.memory, state.urgency[:] = memory, state.weight
-        state.heat, cooling = hot, (hot - cold) / moves
+        state.temperature, cooling = hot, (hot - cold) / moves
         while moves:
             # On a large network, offering a timeline takes as long as a fair part of a sweep.
             moves = _sweep(state, moves, cooling, min(max(SLICE // 2, 400 * len(problem)), 10 * SLICE))
@@ -313,11 +313,10 @@ class Annealer:
                 offered = state.best_cost
                 timeline = state.best_place.reshape(-1, 2)[:, : problem.calculus.signs.shape[1]]
                 problem.offer(relations_in(problem, timeline.astype(np.int64)), best)
-            work, state.work = state.work, 0
-            yield work + 20_000
+            yield take_work(state) + 20_000
 
 
-def anneal(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[None]:
+def anneal_timeline(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[None]:
     """Cool again and again, each time more slowly, so that no schedule depends on the time limit."""
     annealer, sweeps = Annealer(problem, seed), 30
     annealer.start_from(timeline_of(problem, problem.identity() if best.solution is None else best.solution))

@@ -17,7 +17,7 @@ from unknot.qualitative.consistency.blocks import (
 )
 from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.consistency.point_graph import Cycle
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.consistency.witness import Witness, witness
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.repair.greedy import first_repairs, following_the_order
@@ -28,7 +28,7 @@ from unknot.qualitative.repair.put_back import put_back
 _SEARCH_SHARE = 0.92
 
 
-class Repairing:
+class RepairSearch:
     """`upper` and `lower` bound the cost at every moment. At the problem's ceiling they mean "no repair"."""
 
     def __init__(self, problem: Problem, method: str, options: Options) -> None:
@@ -38,8 +38,8 @@ class Repairing:
         self._rest = problem.subset(constraining(problem))
         if method not in AS_PUBLISHED:
             self._rest = merge_repeats(self._rest)[0]
-        self._checker = Checker(self._rest)
-        self._starts = first_repairs(self._checker)
+        self._tester = SubsetTester(self._rest)
+        self._starts = first_repairs(self._tester)
         self._start = min(self._starts, key=self._rest.cost)
         self._blocks: list[tuple[Array, Block]] = []
         self.maximal = False  # no dropped link could simply be put back
@@ -52,13 +52,13 @@ class Repairing:
 
     def _break_cycles(self) -> Task[list[Cycle]]:
         """Most blocks of real data need nothing more than this bound, and the timelines that follow."""
-        rest, checker = self._rest, self._checker
-        if not checker.on_a_line or not rest.broken(self._start).any():
+        rest, tester = self._rest, self._tester
+        if not tester.on_a_line or not rest.broken(self._start).any():
             return []
-        cycles = yield from checker.paid_cycles(rest.weight)
-        spent = ~checker.order.unspent()
-        self._starts.insert(0, checker.without_cycles())
-        self._starts += following_the_order(checker, spent & ~rest.hard) if cycles else []
+        cycles = yield from tester.paid_cycles(rest.weight)
+        spent = ~tester.order.unspent()
+        self._starts.insert(0, tester.without_cycles())
+        self._starts += following_the_order(tester, spent & ~rest.hard) if cycles else []
         self._start = min(self._starts, key=rest.cost)
         return cycles
 
@@ -117,7 +117,7 @@ class Repairing:
     def _put_back(self) -> Task[None]:
         for _, block in self._blocks:
             if not block.best.closed or (~block.problem.hard & (block.problem.weight == 0)).any():
-                yield from put_back(block.checker, block.best)
+                yield from put_back(block.tester, block.best)
 
     def run(self, clock: Clock, until: Callable[[], bool] = bool) -> None:
         """The search ends early once `until` holds."""

@@ -5,7 +5,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.jit.compiler import kernel
 from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem, Refinement
 
 
@@ -30,20 +30,20 @@ def _heaviest_forest(problem: Problem) -> Refinement:
     return np.where(in_forest[:, None], problem.label & -problem.label, problem.algebra.universal)
 
 
-def following_the_order(checker: Checker, may_go: Array) -> list[Refinement]:
+def following_the_order(tester: SubsetTester, may_go: Array) -> list[Refinement]:
     """One timeline's relations, or none. Only links that `may_go` are dropped to break a cycle."""
-    timeline = checker.order.greedy_timeline(may_go)
-    return [] if timeline is None else [relations_in(checker.problem, timeline)]
+    timeline = tester.order.greedy_timeline(may_go)
+    return [] if timeline is None else [relations_in(tester.problem, timeline)]
 
 
-def first_repairs(checker: Checker) -> list[Refinement]:
+def first_repairs(tester: SubsetTester) -> list[Refinement]:
     """A few refinements, any of which may break a hard link."""
-    problem = checker.problem
+    problem = tester.problem
     if not problem.calculus.decided_by_closure:
         return [problem.identity()]
-    if not checker.on_a_line:
+    if not tester.on_a_line:
         return [problem.identity(), _heaviest_forest(problem)]
-    found = following_the_order(checker, ~problem.hard)
+    found = following_the_order(tester, ~problem.hard)
     broken = problem.broken(found[0]) if found else np.ones(len(problem), bool)
     # The order is blind to labels such as meets|met_by. A forest keeps about a link for each node.
     if broken[problem.hard].any() or (~broken).sum() < 0.9 * min(len(problem), problem.size):

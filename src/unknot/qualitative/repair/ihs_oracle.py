@@ -7,7 +7,7 @@ from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.qualitative.consistency.blocks import series
 from unknot.qualitative.consistency.conflicts import LONG
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Refinement
 from unknot.unsat.ihs.oracle import Core, Levels, Oracle
 
@@ -16,8 +16,8 @@ _MAX_PATHS = 1000
 
 
 class LinkOracle(Oracle):
-    def __init__(self, checker: Checker, best: Incumbent[Refinement]) -> None:
-        self._checker, self._best, self._problem = checker, best, checker.problem
+    def __init__(self, tester: SubsetTester, best: Incumbent[Refinement]) -> None:
+        self._tester, self._best, self._problem = tester, best, tester.problem
         self._links = np.flatnonzero(self._problem.weight)
         costs = np.column_stack((np.zeros_like(self._links), self._problem.weight[self._links]))
         self.levels = Levels(2 * np.arange(len(self._links) + 1), costs.ravel())
@@ -40,11 +40,11 @@ class LinkOracle(Oracle):
         return np.asarray(core[path == path[core == level]])
 
     def cheap_cores(self, vector: Array) -> Task[list[Core]]:
-        cycles = yield from self._checker.cycles(self._active(vector) * self._problem.weight)
+        cycles = yield from self._tester.cycles(self._active(vector) * self._problem.weight)
         return [self._core(cycle) for cycle in cycles]
 
     def test(self, vector: Array) -> Task[Core | None]:
-        verdict = yield from self._checker.test(self._active(vector))
+        verdict = yield from self._tester.test(self._active(vector))
         if verdict.refinement is None:
             return self._core(verdict.conflict)
         self._problem.offer(verdict.refinement, self._best)

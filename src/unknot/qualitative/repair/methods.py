@@ -10,12 +10,12 @@ from unknot.core.incumbent import Incumbent
 from unknot.portfolio.scheduler import Engine, portfolio
 from unknot.portfolio.threads import side_by_side
 from unknot.qualitative.consistency.chordal import TooDenseError
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem, Refinement
-from unknot.qualitative.repair.anneal_scenario import MAX_NODES, reinsert
-from unknot.qualitative.repair.anneal_timeline import anneal
+from unknot.qualitative.repair.anneal_scenario import MAX_NODES, anneal_scenario
+from unknot.qualitative.repair.anneal_timeline import anneal_timeline
 from unknot.qualitative.repair.ihs_oracle import LinkOracle
-from unknot.qualitative.repair.oll_oracle import relax_cores
+from unknot.qualitative.repair.oll_oracle import core_guided
 from unknot.qualitative.repair.polypus import Settings, greedus, polypus
 from unknot.qualitative.repair.put_back import put_back
 from unknot.qualitative.repair.rc2 import maxsat
@@ -37,13 +37,13 @@ class Block:
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem, self.options = problem, options
         self.best = Incumbent[Refinement](problem.ceiling)
-        self.checker = Checker(problem)
+        self.tester = SubsetTester(problem)
 
 
 def _hard_links(block: Block) -> Task[None]:
     """Find a first solution, where hard links forbid the usual one."""
     if block.best.solution is None:
-        verdict = yield from Checker(block.problem).test(np.zeros(len(block.problem), bool))
+        verdict = yield from SubsetTester(block.problem).test(np.zeros(len(block.problem), bool))
         if verdict.refinement is None:
             block.best.prove(block.best.ceiling)
         else:
@@ -51,11 +51,11 @@ def _hard_links(block: Block) -> Task[None]:
 
 
 def _local_search(block: Block, thread: int = 0) -> Task[None]:
-    if block.checker.on_a_line:
-        return anneal(block.problem, block.best, block.options.seed + thread)
+    if block.tester.on_a_line:
+        return anneal_timeline(block.problem, block.best, block.options.seed + thread)
     if block.problem.size <= MAX_NODES:
-        return reinsert(block.problem, block.best, block.options.seed + thread)
-    return put_back(block.checker, block.best)
+        return anneal_scenario(block.problem, block.best, block.options.seed + thread)
+    return put_back(block.tester, block.best)
 
 
 def _anneal(block: Block) -> Task[None]:
@@ -64,12 +64,12 @@ def _anneal(block: Block) -> Task[None]:
 
 
 def _ihs(block: Block) -> Task[None]:
-    oracle = LinkOracle(block.checker, block.best)
+    oracle = LinkOracle(block.tester, block.best)
     return implicit_hitting_sets(oracle, block.best, block.options.ihs, block.options.seed)
 
 
 def _search(block: Block) -> Task[None]:
-    return relax_cores(block.checker, block.best)
+    return core_guided(block.tester, block.best)
 
 
 def unless_too_dense(task: Task[None]) -> Task[None]:
@@ -87,33 +87,33 @@ def with_helpers(task: Task[None], block: Block) -> Task[None]:
 
 
 def _auto(block: Block) -> Task[None]:
-    """Hitting sets suit short conflicts. Counting suits disjunctions on a time line, where they are long."""
+    """Hitting sets suit short conflicts. OLL suits disjunctions on a time line, where they are long."""
     problem, best, tractable = block.problem, block.best, block.problem.calculus.tractable
     is_easy = tractable is not None and tractable[problem.label[:, 0]].mean() > 0.9
     soft = problem.weight[problem.weight > 0]
     usual, has_many_weights = problem.ceiling / max(1, len(soft)), len(np.unique(soft)) > _FEW_WEIGHTS
 
-    def favours_counting() -> bool:
-        # Each core splits unequal weights further, so after many cores counting gains only crumbs.
-        is_crumbling = has_many_weights and best.lower > 12 * usual
-        return block.checker.on_a_line and not is_easy and not is_crumbling
+    def favours_oll() -> bool:
+        # Each core splits unequal weights further, so after many cores OLL gains little from each.
+        is_slowing = has_many_weights and best.lower > 12 * usual
+        return block.tester.on_a_line and not is_easy and not is_slowing
 
     def gap() -> float:
         """In links of the usual weight."""
         return 0 if best.solution is None else (best.upper - best.lower) / usual
 
-    def counting_share() -> float:
+    def oll_share() -> float:
         # Each unit of bound costs a few times the last, so a wide gap will not close.
-        return (1.0 if favours_counting() else 0.1) * (1 if gap() <= 6 else 0.02)
+        return (1.0 if favours_oll() else 0.1) * (1 if gap() <= 6 else 0.02)
 
     def annealing_share() -> float:
         # On a large block annealing finds good repairs long before hitting sets do.
-        return 3.0 if len(problem) > _LARGE and gap() > 50 else 0.3 if favours_counting() else 0.1
+        return 3.0 if len(problem) > _LARGE and gap() > 50 else 0.3 if favours_oll() else 0.1
 
     engines = [
-        Engine(unless_too_dense(_ihs(block)), lambda: 0.005 if favours_counting() else 1.0, 100_000),
+        Engine(unless_too_dense(_ihs(block)), lambda: 0.005 if favours_oll() else 1.0, 100_000),
         Engine(unless_too_dense(_local_search(block)), annealing_share, 300_000 * is_easy),
-        Engine(unless_too_dense(_search(block)), counting_share, 1_000_000),
+        Engine(unless_too_dense(_search(block)), oll_share, 1_000_000),
     ]
     return portfolio(engines, best)
 

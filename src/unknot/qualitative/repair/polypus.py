@@ -13,8 +13,8 @@ from unknot.core.incumbent import Incumbent
 from unknot.portfolio.policies import POLICIES, Policy
 from unknot.qualitative.calculi.planes import converse_of
 from unknot.qualitative.consistency.chordal import complete
-from unknot.qualitative.consistency.closure_solver.solver import Solver
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.repair.polypus_arms import ARMS, orderings
 from unknot.qualitative.repair.put_back import add_if_possible
@@ -44,7 +44,7 @@ class Settings:
             raise InputError(f"epochs must be 1 or more, not {self.epochs}")
 
 
-class Measure:
+class NetworkSize:
     """|N| or w(N): a sum over all ordered pairs of nodes, each node with itself included."""
 
     def __init__(self, problem: Problem, reward: str) -> None:
@@ -67,7 +67,7 @@ class Measure:
 class _Trials:
     def __init__(self, problem: Problem, best: Incumbent[Refinement], reward: str) -> None:
         self.problem, self.best, self.reward = problem, best, reward
-        self.measure = Measure(problem, reward)
+        self.size = NetworkSize(problem, reward)
 
     def prepare(self) -> Task[bool]:
         """Return whether the hard links can hold."""
@@ -82,7 +82,7 @@ class _Trials:
         real = np.flatnonzero((problem.label != problem.algebra.universal).any(axis=1))
         orders = yield from orderings(problem.subset(real))
         self.orders = {arm: real[order][~problem.hard[real[order]]].tolist() for arm, order in orders.items()}
-        self.solver = Solver(problem, graph)
+        self.solver = ClosureSolver(problem, graph)
         if (yield from self.solver.require(hard)) and (yield from self.solver.solve()):
             return True
         self.best.prove(self.best.ceiling)
@@ -102,12 +102,12 @@ class _Trials:
             reward = 0.0
             if (yield from add_if_possible(solver, np.array([link]))):
                 given[self.edge[link]] &= self.label[link]
-                reward = 1.0 if self.reward == "binary" else self.measure.reward(given, self._refined())
+                reward = 1.0 if self.reward == "binary" else self.size.reward(given, self._refined())
             policy.learn(arm, reward)
             done.add(link)
             pulled.append(arm)
         yield from solver.solve()
-        refinement = Checker(self.problem).read(solver)
+        refinement = SubsetTester(self.problem).read(solver)
         self.problem.offer(refinement, self.best)
         return Epoch(self.problem.cost(refinement), pulled)
 

@@ -5,12 +5,12 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
-from unknot.qualitative.consistency.closure_solver.solver import Solver
-from unknot.qualitative.consistency.subsets import Checker
+from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
+from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Refinement
 
 
-def add_if_possible(solver: Solver, links: Array) -> Task[bool]:
+def add_if_possible(solver: ClosureSolver, links: Array) -> Task[bool]:
     """Add links if they can hold with those already added. Either way, those stay."""
     depth = solver.depth
     if (yield from solver.add(links)) and (yield from solver.solve()):
@@ -20,12 +20,12 @@ def add_if_possible(solver: Solver, links: Array) -> Task[bool]:
     return False
 
 
-def put_back(checker: Checker, best: Incumbent[Refinement]) -> Task[None]:
+def put_back(tester: SubsetTester, best: Incumbent[Refinement]) -> Task[None]:
     """Extend the best solution until no dropped link fits, trying the heaviest first."""
-    problem, solution = checker.problem, best.solution
+    problem, solution = tester.problem, best.solution
     if solution is None or not (broken := problem.broken(solution)).any():
         return
-    solver = yield from checker.new_solver()
+    solver = yield from tester.new_solver()
     solver.prefer(solution)
     yield from solver.add(np.flatnonzero(~broken))
     dropped = np.flatnonzero(broken)
@@ -35,7 +35,7 @@ def put_back(checker: Checker, best: Incumbent[Refinement]) -> Task[None]:
         links = batches.pop()
         if (yield from add_if_possible(solver, links)):
             idle = 0
-            best.offer(problem.cost(refinement := checker.read(solver)), refinement, or_equal=True)
+            best.offer(problem.cost(refinement := tester.read(solver)), refinement, or_equal=True)
             yield 100_000 + 300 * len(problem)
         elif len(links) > 1:
             # Halving finds long runs that fit. Where failures keep coming, single links are quicker.

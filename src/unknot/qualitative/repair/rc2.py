@@ -118,7 +118,7 @@ def maxsat(problem: Problem, best: Incumbent[Refinement]) -> Task[None]:
         if problem.hard[link] or problem.weight[link]:
             formula.append([kept], weight=int(problem.weight[link]) or None)
     hard, formula.hard, formula.nv = formula.hard, [], len(encoding.variables)
-    # Unless heavy links come first, cores split unequal weights into ever smaller crumbs.
+    # Unless heavy links come first, cores split unequal weights into ever smaller parts.
     solver = RC2Stratified if len(set(formula.wght)) > 1 else RC2
     with solver(formula) as rc2, ThreadPoolExecutor(1) as worker:
         for at in range(0, len(hard), 5000):

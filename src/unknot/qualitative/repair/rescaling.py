@@ -14,7 +14,7 @@ from unknot.core.fixed_point import Amounts, FixedPoint, as_fraction, is_finer, 
 from unknot.qualitative.consistency.witness import Witness
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.problem import Problem, Refinement
-from unknot.qualitative.repair.driver import Repairing
+from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import Options
 
 # A weight is spoilt if rounding moves it by more than this share, unless it moves too little to matter.
@@ -89,8 +89,8 @@ class Weighing:
 
 
 def lightest_repair(
-    weighing: Weighing, method: str, options: Options, clock: Clock, on_pause: Callable[[Repairing], None]
-) -> tuple[Repairing, Witness | None]:
+    weighing: Weighing, method: str, options: Options, clock: Clock, on_pause: Callable[[RepairSearch], None]
+) -> tuple[RepairSearch, Witness | None]:
     """Start again whenever a repair frees digits. Return the last run, and the best solution of all."""
     best: Witness | None = None
 
@@ -101,7 +101,7 @@ def lightest_repair(
 
     while True:
         options.polypus.log.clear()
-        run = Repairing(weighing.problem, method, options)
+        run = RepairSearch(weighing.problem, method, options)
         clock.on_pause = lambda: on_pause(run)  # noqa: B023
         run.run(clock, until=frees_digits)
         clock.on_pause = None

@@ -9,8 +9,9 @@ from unknot.core.arrays import Array, group_by, offsets, owners, spans, zeros
 from unknot.core.clock import SLICE, Task, within
 from unknot.core.costs import TOP
 from unknot.graphs.components import component_roots
+from unknot.jit.state import take_work
 from unknot.unsat.ihs.highs import MAX_COST, solve_apart
-from unknot.unsat.ihs.lagrangian import ENDED, PAUSED, Branching, branching, explore, greedy
+from unknot.unsat.ihs.lagrangian import ENDED, PAUSED, HittingSetSearch, explore, greedy, new_search
 from unknot.unsat.ihs.oracle import Core, Levels
 
 # The Python around one search, in units of work.
@@ -19,7 +20,7 @@ _SET_UP = 150_000
 _PATIENCE = 150_000_000
 
 
-def _suits_mip(search: Branching) -> bool:
+def _suits_mip(search: HittingSetSearch) -> bool:
     cores, is_binary = len(search.cores), len(search.cost) == 2 * len(search.low)
     return (
         is_binary
@@ -29,7 +30,7 @@ def _suits_mip(search: Branching) -> bool:
     )
 
 
-def _ask_mip(search: Branching) -> Task[bool]:
+def _ask_mip(search: HittingSetSearch) -> Task[bool]:
     """Improve the search's best vector and bound. Return whether that settles it."""
     columns = search.core_levels // 2
     bound, chosen = yield from solve_apart(
@@ -72,7 +73,7 @@ class Cores:
         self._named = np.concatenate((self._named, *cores))
         self._multiplier = np.pad(self._multiplier, (0, len(cores)))
 
-    def _search(self, cores: Array) -> tuple[Branching, Array]:
+    def _search(self, cores: Array) -> tuple[HittingSetSearch, Array]:
         """A search over just the levels that these cores name, and the usual number of each of its levels."""
         lengths = self._start[cores + 1] - self._start[cores]
         named = self._named[spans(self._start[cores], lengths)]
@@ -85,7 +86,7 @@ class Cores:
         )
         renumbered = np.empty(len(used), np.int64)
         renumbered[levels] = np.arange(len(levels))
-        search = branching(
+        search = new_search(
             start, self.levels.cost[levels], offsets(lengths), renumbered[named], self._multiplier[cores]
         )
         return search, levels
@@ -95,13 +96,13 @@ class Cores:
         vector[self.levels.component[levels]] = levels
         return vector
 
-    def _run(self, search: Branching, cores: Array, on_bound: Callable[[int], None]) -> Task[None]:
+    def _run(self, search: HittingSetSearch, cores: Array, on_bound: Callable[[int], None]) -> Task[None]:
         status, spent = PAUSED, 0
         yield _SET_UP + 15 * len(search.core_levels)
         while status == PAUSED:
             status = explore(search, SLICE)
             on_bound(search.lower)
-            work, search.work = search.work, 0
+            work = take_work(search)
             if len(self._multiplier) and search.depth == 0:
                 self._multiplier[cores] = search.multiplier
             yield work

@@ -17,7 +17,7 @@ ENDED, PAUSED = range(2)
 _ROOT_STEPS, _NODE_STEPS = 600, 12
 
 
-class Branching(State):
+class HittingSetSearch(State):
     start: Array  # [component + 1] its levels
     cost: Array  # [level]
     component: Array  # [level]
@@ -59,12 +59,12 @@ class Branching(State):
     work: int = 0
 
 
-def branching(
+def new_search(
     start: Array, cost: Array, core_start: Array, core_levels: Array, multiplier: Array
-) -> Branching:
+) -> HittingSetSearch:
     components, levels, cores = len(start) - 1, len(cost), len(core_start) - 1
     level_start, order = group_by(core_levels, levels)
-    return Branching(
+    return HittingSetSearch(
         start=start,
         cost=cost,
         component=owners(start),
@@ -96,13 +96,13 @@ def branching(
 
 
 @helper
-def _count_hits(search: Branching, first: int, last: int, change: int) -> None:
+def _count_hits(search: HittingSetSearch, first: int, last: int, change: int) -> None:
     for at in range(search.level_start[first], search.level_start[last + 1]):
         search.hits[search.level_cores[at]] += change
 
 
 @helper
-def _complete(search: Branching) -> None:
+def _complete(search: HittingSetSearch) -> None:
     """Raise `choice` greedily until it hits every core, lower what is then needless, and keep it if best."""
     trial, cost = search.trial, search.cost
     for core in range(len(search.hits)):
@@ -144,7 +144,7 @@ def _complete(search: Branching) -> None:
 
 
 @helper
-def _restrict(search: Branching, component: int, low: int, high: int) -> None:
+def _restrict(search: HittingSetSearch, component: int, low: int, high: int) -> None:
     entry = search.size
     search.trail[entry, 0] = component
     search.trail[entry, 1], search.trail[entry, 2] = search.low[component], search.high[component]
@@ -153,7 +153,7 @@ def _restrict(search: Branching, component: int, low: int, high: int) -> None:
 
 
 @helper
-def _gather(search: Branching) -> bool:
+def _gather(search: HittingSetSearch) -> bool:
     """List the open cores, and hit those that have one level left. False if one has none."""
     forced = True
     while forced:
@@ -193,7 +193,7 @@ def _gather(search: Branching) -> bool:
 
 
 @helper
-def _relax(search: Branching) -> float:
+def _relax(search: HittingSetSearch) -> float:
     """Let each component choose its level at the multipliers' prices. Bound the cost above `low`."""
     gain, cost = search.gain, search.cost
     for at in range(search.frees):
@@ -225,7 +225,7 @@ def _relax(search: Branching) -> float:
 
 
 @helper
-def _step(search: Branching, shortfall: float) -> None:
+def _step(search: HittingSetSearch, shortfall: float) -> None:
     """A deflected subgradient step towards the bound that would close the node."""
     for at in range(search.open):
         search.hits[search.cores[at]] = 0
@@ -248,7 +248,7 @@ def _step(search: Branching, shortfall: float) -> None:
 
 
 @helper
-def _prune_levels(search: Branching, slack: float) -> bool:
+def _prune_levels(search: HittingSetSearch, slack: float) -> bool:
     """Reduced-cost fixing. Return whether any level went."""
     before = search.size
     for at in range(search.frees):
@@ -266,19 +266,19 @@ def _prune_levels(search: Branching, slack: float) -> bool:
 
 
 @helper
-def _branch(search: Branching) -> None:
+def _branch(search: HittingSetSearch) -> None:
     """Raise a component to the level that matters most and is most in doubt; the other branch forbids it."""
     for at in range(search.live_start[search.open]):
         search.gain[search.live_levels[at]] = 0.0
-    pick, most = 0, -1.0
+    pick, best_merit = 0, -1.0
     for at in range(search.open):
         size = search.live_start[at + 1] - search.live_start[at]
         for k in range(search.live_start[at], search.live_start[at + 1]):
             level = signed(search.live_levels[k])
             search.gain[level] += search.multiplier[search.cores[at]] + 0.01 / size
             merit = search.gain[level] * (search.usage[level] + 0.02) * (1.5 - search.usage[level])
-            if merit > most:
-                pick, most = level, merit
+            if merit > best_merit:
+                pick, best_merit = level, merit
     search.work += 2 * search.live_start[search.open]
     search.stack[search.depth, 0], search.stack[search.depth, 1] = pick, search.size
     search.stack[search.depth, 2] = search.open
@@ -287,7 +287,7 @@ def _branch(search: Branching) -> None:
 
 
 @helper
-def _backtrack(search: Branching) -> bool:
+def _backtrack(search: HittingSetSearch) -> bool:
     if search.depth == 0:
         return False
     search.depth -= 1
@@ -304,12 +304,12 @@ def _backtrack(search: Branching) -> bool:
 
 
 @kernel
-def greedy(search: Branching) -> None:
+def greedy(search: HittingSetSearch) -> None:
     _complete(search)
 
 
 @kernel
-def explore(search: Branching, budget: int) -> int:
+def explore(search: HittingSetSearch, budget: int) -> int:
     """Look for a vector below `upper`, until one is `enough` or none is left."""
     while search.upper > search.enough:
         if search.work > budget:

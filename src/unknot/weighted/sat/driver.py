@@ -7,7 +7,7 @@ from unknot.weighted import tuning
 from unknot.weighted.functions.kinds import Kind
 from unknot.weighted.lowering import takes
 from unknot.weighted.problem import Best, Problem
-from unknot.weighted.sat.encoding import Encoding, SatFlags, SatOracle
+from unknot.weighted.sat.encoding import Encoding, RelaxableEncoding, SatOracle
 from unknot.weighted.sat.reformulate import functions_of, merge, project
 
 
@@ -28,5 +28,5 @@ def hitting_sets(
 def core_guided(problem: Problem, best: Best) -> Task[None]:
     encoding = Encoding(problem, best)
     yield from encoding.build((yield from functions_of(problem)))
-    flags = SatFlags(encoding)
-    yield from oll(flags, flags.weights, best, encoding.floor)
+    solver = RelaxableEncoding(encoding)
+    yield from oll(solver, solver.weights, best, encoding.floor)

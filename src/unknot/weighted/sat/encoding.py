@@ -19,14 +19,14 @@ MAX_CLAUSES = 5_000_000
 
 
 class Encoding:
-    """A Boolean for each value, and one for each level: its function costs that much or more."""
+    """A Boolean for each value. A level's relaxation literal says that its function costs that or more."""
 
     def __init__(self, problem: Problem, best: Best) -> None:
         self.problem, self.best, self.sat = problem, best, Sat()
         self.first_value = self.sat.new_variables(len(problem.unary))
         self.floor = problem.constant  # what every solution pays
         self._costs: list[Array] = []
-        self._flags: list[Array] = []
+        self._relaxation: list[Array] = []
 
     def _add(self, scope: Array, table: Table, slack: int) -> None:
         problem, sat, costs = self.problem, self.sat, table.costs.ravel()
@@ -35,15 +35,17 @@ class Encoding:
         self.floor = min(self.floor + int(levels[0]), TOP)
         levels, costs, default = levels - levels[0], costs - levels[0], table.default - int(levels[0])
         levels = levels[levels < max(1, slack)]
-        flags = np.concatenate(([0], sat.new_variables(len(levels) - 1) + np.arange(len(levels) - 1), [0]))
-        sat.add(np.column_stack((-flags[2:-1], flags[1:-2])))
+        relaxation = np.concatenate(
+            ([0], sat.new_variables(len(levels) - 1) + np.arange(len(levels) - 1), [0])
+        )
+        sat.add(np.column_stack((-relaxation[2:-1], relaxation[1:-2])))
         if len(levels) > 1:
             self._costs.append(levels)
-            self._flags.append(flags[:-1])
+            self._relaxation.append(relaxation[:-1])
         rows = np.flatnonzero(costs > 0) if is_dense else np.arange(len(costs))
         tuples = np.transpose(np.unravel_index(rows, problem.size[scope])) if is_dense else table.tuples
         literals = self.first_value + problem.value_start[scope] + tuples
-        reached = flags[np.searchsorted(levels, costs[rows])]
+        reached = relaxation[np.searchsorted(levels, costs[rows])]
         is_hard, is_soft = costs[rows] > levels[-1], reached > 0
         sat.add(-literals[is_hard])
         sat.add(np.column_stack((-literals[is_soft], reached[is_soft])))
@@ -51,11 +53,10 @@ class Encoding:
             # Unless one of the listed tuples is taken, the default is paid.
             taken = sat.new_variables(len(rows)) + rows
             sat.add(np.column_stack((np.repeat(-taken, len(scope)), literals.ravel())))
-            sat.add(
-                np.append(taken, flags[np.searchsorted(levels, default)][None][: int(default <= levels[-1])])[
-                    None
-                ]
-            )
+            clause = taken.tolist()
+            if default <= levels[-1]:
+                clause.append(int(relaxation[np.searchsorted(levels, default)]))
+            sat.add([clause])
 
     def build(self, functions: list[Function]) -> Task[None]:
         problem = self.problem
@@ -76,7 +77,7 @@ class Encoding:
             offsets(np.array([len(costs) for costs in self._costs], np.int64)),
             np.concatenate([nothing, *self._costs]),
         )
-        self.flags = np.concatenate([nothing, *self._flags])  # [level], or 0 for a lowest one
+        self.relaxation = np.concatenate([nothing, *self._relaxation])  # [level], or 0 for a lowest one
 
     def offer_model(self) -> None:
         problem = self.problem
@@ -88,34 +89,34 @@ class Encoding:
 class SatOracle(Oracle):
     def __init__(self, encoding: Encoding) -> None:
         self._encoding, self.levels, self.floor = encoding, encoding.levels, encoding.floor
-        self._level_of = np.zeros(encoding.flags.max(initial=0) + 1, np.int64)
-        self._level_of[encoding.flags] = np.arange(len(encoding.flags))
+        self._level_of = np.zeros(encoding.relaxation.max(initial=0) + 1, np.int64)
+        self._level_of[encoding.relaxation] = np.arange(len(encoding.relaxation))
 
     def test(self, vector: Array) -> Task[Core | None]:
         encoding = self._encoding
-        core = yield from encoding.sat.solve((-encoding.flags[self.levels.missed_by(vector)]).tolist())
+        core = yield from encoding.sat.solve((-encoding.relaxation[self.levels.missed_by(vector)]).tolist())
         if core is not None:
             return np.sort(self._level_of[-np.array(core, np.int64)])
         encoding.offer_model()
         return None
 
 
-class SatFlags(Relaxable):
-    """The same encoding for core-guided search: a level's flag costs what it adds to the level below."""
+class RelaxableEncoding(Relaxable):
+    """The same encoding for core-guided search: a level's literal costs what it adds to the level below."""
 
     def __init__(self, encoding: Encoding) -> None:
-        self._encoding, raised = encoding, encoding.flags > 0
+        self._encoding, has_literal = encoding, encoding.relaxation > 0
         steps = np.diff(encoding.levels.cost, prepend=0)
-        self.weights = dict(zip(encoding.flags[raised].tolist(), steps[raised].tolist()))
+        self.weights = dict(zip(encoding.relaxation[has_literal].tolist(), steps[has_literal].tolist()))
 
-    def new_flags(self, count: int) -> int:
+    def new_relaxation_literals(self, count: int) -> int:
         return self._encoding.sat.new_variables(count)
 
     def imply(self, implications: Sequence[Sequence[int]]) -> None:
         self._encoding.sat.add([[first, *(-other for other in others)] for first, *others in implications])
 
-    def solve(self, clear: list[int]) -> Task[list[int] | None]:
-        core = yield from self._encoding.sat.solve([-flag for flag in clear])
+    def solve(self, assumed_false: list[int]) -> Task[list[int] | None]:
+        core = yield from self._encoding.sat.solve([-literal for literal in assumed_false])
         if core is None:
             self._encoding.offer_model()
         return None if core is None else [-literal for literal in core]

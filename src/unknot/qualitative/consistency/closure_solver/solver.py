@@ -6,6 +6,7 @@ import numpy as np
 
 from unknot.core.arrays import Array, group_by, offsets, spans, zeros
 from unknot.core.clock import SLICE, Task
+from unknot.jit.state import take_work
 from unknot.qualitative.calculi.planes import PLANE, converse_of
 from unknot.qualitative.consistency.chordal import TILE, Completion
 from unknot.qualitative.consistency.closure_solver.learning import Analysis
@@ -38,7 +39,7 @@ _FOR_GOOD = -1  # the glue of a clause that is never forgotten
 _CALL = 8_000  # the work of one call from Python
 
 
-class Solver:
+class ClosureSolver:
     """Decides subsets of a problem's links, and keeps what it learns from one call to the next.
 
     With `may_drop`, a link that is not added must hold or else count as dropped, and the caller's
@@ -55,8 +56,8 @@ class Solver:
             np.int32
         )
         cells = (graph.arc >= 0).reshape(-1, 1, TILE) * algebra.universal.astype(np.int16)[:, None]
-        most_entries = edges * len(problem.calculus.bases) + 2 * links + 1
-        most_levels = links * (len(problem.calculus.bases) + 2) + 2
+        max_entries = edges * len(problem.calculus.bases) + 2 * links + 1
+        max_levels = links * (len(problem.calculus.bases) + 2) + 2
         edge_links_start, edge_links = group_by(self._edge, edges)
         self._store = Store(
             algebra=algebra,
@@ -77,9 +78,9 @@ class Solver:
             link_label=self._along_edges(problem.label),
             edge_links_start=edge_links_start,
             edge_links=edge_links,
-            trail=np.empty((most_entries, 8), np.int32),
+            trail=np.empty((max_entries, 8), np.int32),
             last_entry=np.full(len(domain), -1, np.int32),
-            level_start=zeros(most_levels),
+            level_start=zeros(max_levels),
             queue=np.empty((QUEUES, 1 << edges.bit_length()), np.int32),
             queue_ends=zeros((QUEUES, 2)),
             waiting=np.zeros(edges, np.int8),
@@ -88,8 +89,8 @@ class Solver:
             masks=zeros((2, planes)),
         )
         self._analysis = Analysis(
-            marked=np.empty(most_entries, np.int32),
-            pending=zeros(most_levels),
+            marked=np.empty(max_entries, np.int32),
+            pending=zeros(max_levels),
             literal_of=np.zeros(len(domain), np.int32),
             activity=np.zeros(edges),
             core=zeros(links + planes + 1),
@@ -100,7 +101,7 @@ class Solver:
             atomic=not problem.calculus.decided_by_closure,
             unsettled=np.arange(links),
             open=links,
-            open_at=zeros(most_levels),
+            open_at=zeros(max_levels),
             phase=np.zeros(edges * planes, np.int32),
         )
         self._refuted_for_good = False
@@ -168,8 +169,7 @@ class Solver:
         store = self._store
         while not self._refuted_for_good:
             status = advance(self._search, SLICE, decide)
-            work, store.work = store.work, 0
-            yield work + _CALL
+            yield take_work(store) + _CALL
             if status == FULL:
                 self._forget()
             elif status != PAUSED:

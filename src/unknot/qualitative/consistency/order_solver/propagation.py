@@ -1,6 +1,6 @@
 """Unit propagation over clauses and over the order.
 
-Variable p * points + q says p <= q, so its negation says q < p. Later variables are flags.
+Variable p * points + q says p <= q, so its negation says q < p. Later variables are relaxation literals.
 Literal 2v says that variable v is true, and 2v + 1 that it is false.
 """
 

@@ -1,4 +1,4 @@
-"""A problem's links as clauses over end points. Link k has the flag k, which is raised if it is dropped."""
+"""A problem's links as clauses over end points. Relaxation literal k is true if link k is dropped."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,6 +9,7 @@ from unknot.core.arrays import Array, offsets, owners, spans, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.core.incumbent import Incumbent
 from unknot.graphs.elimination import Elimination
+from unknot.jit.state import take_work
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.consistency.order_solver.propagation import GLUE, LITERALS, NEAR, SIZE, Order
 from unknot.qualitative.consistency.order_solver.search import (
@@ -39,7 +40,7 @@ def _convex(calculus: Calculus) -> Array:
     return np.array(sorted(relations - {0}))
 
 
-class PointSolver(Relaxable):
+class OrderSolver(Relaxable):
     def __init__(self, problem: Problem, elimination: Elimination, best: Incumbent[Refinement]) -> None:
         assert problem.calculus.signs is not None
         self._problem, self._best = problem, best
@@ -86,7 +87,7 @@ class PointSolver(Relaxable):
         )
         self._holds = True
         self._grow(points * points)
-        self.new_flags(len(problem))
+        self.new_relaxation_literals(len(problem))
         self._add_links()
 
     def _grow(self, count: int) -> None:
@@ -107,7 +108,7 @@ class PointSolver(Relaxable):
 
     def _add_links(self) -> None:
         """Each largest convex relation outside a label gives a clause: its prime implicates."""
-        problem, each, points, flags = self._problem, self._each, self._points, self._points**2
+        problem, each, points, atoms = self._problem, self._each, self._points, self._points**2
         convex = _convex(problem.calculus)
         outside = problem.label & convex == 0
         within_other = (convex[:, None] & ~convex == 0) & (convex[:, None] != convex)
@@ -124,11 +125,11 @@ class PointSolver(Relaxable):
             (
                 2 * own * (points + 1),
                 (2 * (own * points + own - 1) + 1)[own % each > 0],
-                2 * (flags + np.flatnonzero(problem.hard)) + 1,
+                2 * (atoms + np.flatnonzero(problem.hard)) + 1,
             )
         )
         owner = np.concatenate((clause, np.arange(len(link) + len(units))))
-        literals = np.concatenate((denials, 2 * (flags + link), units))
+        literals = np.concatenate((denials, 2 * (atoms + link), units))
         self._rebuild(np.bincount(owner), literals[np.argsort(owner, kind="stable")])
 
     def _rebuild(self, sizes: Array, literals: Array, forget: bool = False) -> None:
@@ -148,7 +149,7 @@ class PointSolver(Relaxable):
         order.arena, order.used = arena, int(start[-1])
         self._holds &= attach(search, start[:-1])
 
-    def new_flags(self, count: int) -> int:
+    def new_relaxation_literals(self, count: int) -> int:
         first = len(self._order.trail)
         self._grow(count)
         self._search.choices = np.append(self._search.choices, first + np.arange(count))
@@ -168,14 +169,13 @@ class PointSolver(Relaxable):
         x, y = ((nodes * self._each)[:, None] + own for nodes in (problem.source, problem.target))
         return base_relations(problem.calculus, (at_or_before.T - at_or_before)[x[:, :, None], y[:, None, :]])
 
-    def solve(self, clear: list[int]) -> Task[list[int] | None]:
-        order, search, flags = self._order, self._search, self._points**2
+    def solve(self, assumed_false: list[int]) -> Task[list[int] | None]:
+        order, search, atoms = self._order, self._search, self._points**2
         reset(search)
-        search.assumptions = 2 * (flags + np.array(clear, np.int64)) + 1
+        search.assumptions = 2 * (atoms + np.array(assumed_false, np.int64)) + 1
         while self._holds:
             status = advance(search, SLICE)
-            work, order.work = order.work, 0
-            yield work + 20_000
+            yield take_work(order) + 20_000
             if status == FULL:
                 self._rebuild(zeros(0), zeros(0), forget=True)
             elif status == SOLVED:
@@ -183,5 +183,5 @@ class PointSolver(Relaxable):
                 return None
             elif status != PAUSED:
                 self._holds = search.core_size > 0
-                return sorted((search.core[: search.core_size] // 2 - flags).tolist())
+                return sorted((search.core[: search.core_size] // 2 - atoms).tolist())
         return []
