@@ -7,8 +7,8 @@ from unknot.core.result import Optimum, Result, Status
 from unknot.qualitative.calculi.calculus import plain
 from unknot.qualitative.explain.chains import chain
 from unknot.qualitative.model.dates import DATE_LINK
+from unknot.qualitative.model.labelling import Labelled
 from unknot.qualitative.model.network import Link, Network
-from unknot.qualitative.model.probabilities import Labelled
 from unknot.qualitative.model.results import CheckResult, Mark, Repair, RepairResult
 
 MARKS = {Mark.FORCED: "forced", Mark.CHOICE: "one of several choices", Mark.UNDETERMINED: "undetermined"}

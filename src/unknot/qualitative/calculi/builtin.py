@@ -69,6 +69,12 @@ _RCC5 = {
 }
 
 
+class BuiltInCalculus(Calculus):
+    def __reduce__(self) -> tuple[Callable[[str], Calculus], tuple[str]]:
+        """It travels to other processes by name, so that their caches know it."""
+        return built_in, (self.name,)
+
+
 def _horn_class(signs: Array) -> Array:
     """The relations that ORD-Horn clauses define: any number of p != q, and at most one p <= q or p = q."""
     columns = list(signs.reshape(len(signs), -1).T)
@@ -105,7 +111,7 @@ def _from_coordinates(
     composition[base[:, :, None], base[None], base[:, None]] = True
     converses = np.zeros(len(own), int)
     converses[base] = base.T
-    return Calculus(
+    return BuiltInCalculus(
         name,
         tuple(examples),
         tuple(converses.tolist()),
@@ -153,7 +159,9 @@ def _regions(name: str, meanings: Mapping[str, str], aliases: Mapping[str, str])
         # Renz and Nebel's Horn class: no choice between part and whole, and no NTPP-or-EQ that skips TPP.
         hard = (has["TPP"] | has["NTPP"]) & (has["TPPI"] | has["NTPPI"]) & ~has["PO"]
         hard |= has["EQ"] & (has["NTPP"] & ~has["TPP"] | has["NTPPI"] & ~has["TPPI"])
-    return Calculus(name, tuple(meanings), tuple(converses.tolist()), composition, identity, aliases, ~hard)
+    return BuiltInCalculus(
+        name, tuple(meanings), tuple(converses.tolist()), composition, identity, aliases, ~hard
+    )
 
 
 # Three things have at most six coordinates on a line, so these samples hold every arrangement.

@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
-from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -45,12 +43,6 @@ class Calculus:
     signs: Array | None = field(default=None, repr=False)
     given_weights: tuple[int, ...] | None = field(default=None, repr=False)
     files: tuple[str, ...] = field(default=(), repr=False)  # the paths that it was read from
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        """A built-in calculus travels to other processes by name, so that their caches know it."""
-        if self.decided_by_closure:
-            return import_module("unknot.qualitative.calculi.builtin").built_in, (self.name,)
-        return super().__reduce_ex__(protocol)
 
     @property
     def universal(self) -> int:

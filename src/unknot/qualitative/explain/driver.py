@@ -21,8 +21,8 @@ from unknot.qualitative.explain.optima import other_repairs
 from unknot.qualitative.explain.parts import Part, repaired_parts
 from unknot.qualitative.explain.reasons import marks, reasons
 from unknot.qualitative.explain.relabelling import relabel
+from unknot.qualitative.model.labelling import labelling
 from unknot.qualitative.model.network import Network
-from unknot.qualitative.model.probabilities import labelling
 from unknot.qualitative.model.results import Mark, Repair, RepairResult
 from unknot.qualitative.model.spelling import Speller
 from unknot.qualitative.problem import Problem

@@ -3,7 +3,7 @@
 import copy
 import math
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -15,8 +15,8 @@ from unknot.core.notebook import html_table
 from unknot.core.result import Provenance
 from unknot.qualitative.calculi.builtin import built_in
 from unknot.qualitative.calculi.calculus import Calculus
-from unknot.qualitative.calculi.vocabulary import Vocabulary
-from unknot.qualitative.model.probabilities import Guess, Option, add_guess
+from unknot.qualitative.calculi.vocabulary import Vocabulary, own_vocabulary
+from unknot.qualitative.model.probabilities import Guess, Option, likeliest_first, nested_links
 
 
 class Mention(NamedTuple):
@@ -153,7 +153,20 @@ class Network:
     ) -> None:
         """Give a pair a probability for each relation. `repair` then finds the most probable labelling."""
         options = [Option(label, self.calculus.parse(label), float(p)) for label, p in probabilities.items()]
-        add_guess(self, source, options, target, id or f"p{len(self.guesses) + 1}", None)
+        self.add_guess(source, options, target, id or f"p{len(self.guesses) + 1}", None)
+
+    def add_guess(
+        self, source: str, options: Sequence[Option], target: str, id: str, line: int | None
+    ) -> None:
+        """Like `add_probabilities`, for labels whose relations are already known."""
+        ranked = likeliest_first(options, self.vocabulary or own_vocabulary(self.calculus), line)
+        if not ranked:
+            raise InputError(f"no label of {quoted(source)} and {quoted(target)} is possible", line=line)
+        first = len(self)
+        for label, relation, weight, count in nested_links(ranked, self.calculus.universal):
+            own_id = id if len(self) == first else f"{id}.{count}"
+            self.add(source, relation, target, weight=weight, id=own_id, line=line, label=label)
+        self.guesses.append(Guess(range(first, len(self)), ranked))
 
     def add_copy(self, other: "Network", index: int, **changes: Any) -> None:
         """Add a link of another network, with these keyword arguments of `add` replaced."""

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from unknot.core.costs import Number
 from unknot.core.notebook import html_table
 from unknot.core.result import Optimum, Result
+from unknot.qualitative.model.labelling import Labelled, decided
 from unknot.qualitative.model.network import Link, Network
-from unknot.qualitative.model.probabilities import Labelled, decided
 
 # A node's [start, end] or its point; or else [source, relation, target] over a chordal graph.
 Solution = dict[str, list[int]] | dict[str, int] | list[list[str]]

@@ -7,7 +7,7 @@ from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret, vocabulary_named
 from unknot.formats.qualitative.common.sheets import Sheet, from_text
 from unknot.qualitative.model.network import Network
-from unknot.qualitative.model.probabilities import Option, add_guess
+from unknot.qualitative.model.probabilities import Option
 
 _PREFIXED = re.compile(r"p(?:rob(?:ability)?)?[\s_.(-]+(.+?)\)?", re.IGNORECASE)
 
@@ -67,7 +67,7 @@ def _guessed(sheet: Sheet, rows: Network, chances: _Chances) -> Network:
                 if label.casefold() in options:
                     raise sheet.source.error(f"this pair already has a probability for {quoted(label)}", line)
                 options[label.casefold()] = Option(label, vocabulary.meaning(label) or 0, chance)
-        add_guess(network, x, list(options.values()), y, rows.id_of(indices[0]), rows.lines[indices[0]])
+        network.add_guess(x, list(options.values()), y, rows.id_of(indices[0]), rows.lines[indices[0]])
     return network
 
 
