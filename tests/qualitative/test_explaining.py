@@ -10,8 +10,8 @@ import pytest
 from oracles.scenarios import NODES, Truth, random_network, scenarios
 
 import unknot
+from unknot.qualitative import tuning
 from unknot.qualitative.calculi.distance import nearest_first
-from unknot.qualitative.explain import tolerant
 
 each_calculus = pytest.mark.parametrize("calculus", NODES)
 WEIGHTS = [(1,), (1, 2, 3), (0, 1, 2), (0.1, 0.2, 0.3), (2**56, 2**56 + 1)]
@@ -136,7 +136,7 @@ def test_split_places_each_link_once_in_a_consistent_part(calculus):
 @each_calculus
 @pytest.mark.parametrize("listed", [0, 200])
 def test_inference_gives_what_some_optimal_repair_allows(calculus, listed, monkeypatch):
-    monkeypatch.setattr(tolerant, "_LISTED", listed)
+    monkeypatch.setattr(tuning, "MAX_LISTED_REPAIRS", listed)
     for network, truth in cases(calculus, 15):
         allowed = [0] if truth.holds(range(len(network))) else truth.optimal_sets()
         result, best = unknot.infer(network), truth.scenarios[np.isin(truth.breaks, allowed)]

@@ -8,10 +8,9 @@ from oracles.scenarios import NODES, Truth
 from oracles.scenarios import random_network as tiny_network
 
 import unknot
-from unknot.qualitative.consistency import conflicts
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.point_graph import PointOrder, relations_in
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.repair import ihs_oracle
 
 # A calculus, the label of one link, and the label of all the others.
 RINGS = [
@@ -99,8 +98,7 @@ def test_a_greedy_timeline_follows_every_link_that_must_stay(name):
 
 @pytest.mark.parametrize("name", NODES)
 def test_testing_one_link_for_a_whole_path_loses_nothing(name, monkeypatch):
-    for module in (conflicts, ihs_oracle):
-        monkeypatch.setattr(module, "LONG", 0)
+    monkeypatch.setattr(tuning, "LONG_CONFLICT", 0)
     for seed in range(40):
         network = tiny_network(name, seed, (1, 2, 5), hard=0.2)
         truth = Truth(network)

@@ -7,6 +7,7 @@ import pytest
 from oracles.scenarios import NODES
 
 import unknot
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency import inference
 from unknot.qualitative.consistency.minimality import closure_is_minimal
 
@@ -31,7 +32,7 @@ def test_closure_is_trusted_only_where_search_agrees(name, monkeypatch):
         trusted.append(closure_is_minimal(calculus, closed))
         return trusted[-1]
 
-    monkeypatch.setattr(inference, "_FEW_PAIRS", 0)
+    monkeypatch.setattr(tuning, "FEW_PAIRS", 0)
     for seed in range(60):
         network = near_base_relations(name, seed)
         monkeypatch.setattr(inference, "closure_is_minimal", watched)
@@ -44,7 +45,7 @@ def test_closure_is_trusted_only_where_search_agrees(name, monkeypatch):
 
 
 def test_van_beeks_network_is_closed_but_not_minimal(monkeypatch):
-    monkeypatch.setattr(inference, "_FEW_PAIRS", 0)
+    monkeypatch.setattr(tuning, "FEW_PAIRS", 0)
     network = unknot.Network("point")
     for x, y in ("sv", "sw", "vt", "wt"):
         network.add(x, "before|equals", y)

@@ -6,6 +6,7 @@ import numpy as np
 
 from unknot.api.qualitative import repair, require_network, verdict
 from unknot.core.clock import Clock
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import constraining, hopeless, unsolved_blocks
 from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.explain.budget import Budget
@@ -30,7 +31,7 @@ def _minimal_conflicts(problem: Problem, suspects: list[int], budget: Budget) ->
         )
         if problem.calculus.decided_by_closure:
             part = part.compact()
-            own.portion(0.7).attempt(short_conflicts(part, found))
+            own.portion(tuning.CYCLES_SHARE).attempt(short_conflicts(part, found))
         with suppress(TooDenseError):
             ended = own.attempt(all_conflicts(part, found))
         complete &= ended
@@ -46,7 +47,7 @@ def measure(network: Network, *, time_limit: float = 30, effort: float = 1) -> M
     """
     require_network(network)
     clock = Clock(time_limit)
-    budget = Budget.for_links(len(network), 3 * effort, clock)
+    budget = Budget.for_links(len(network), tuning.MEASURING_EFFORT * effort, clock)
     best = repair(network, time_limit=time_limit / 2, effort=0)
     clock.interrupted = best.interrupted
     suspects = list(range(len(network))) if best.solution is None else [one.index for one in best.repairs]

@@ -6,12 +6,10 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import series, standalone
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem
-
-# A conflict of more links than this is worth cutting into paths, so that one test settles a whole path.
-LONG = 16
 
 
 def all_soft(problem: Problem) -> Problem:
@@ -37,7 +35,7 @@ def shrink(problem: Problem, conflict: list[int]) -> Task[None]:
                 active[:] = False
                 active[verdict.conflict] = True
                 conflict[:] = links[verdict.conflict].tolist()
-                if len(conflict) > LONG:
+                if len(conflict) > tuning.LONG_CONFLICT:
                     path[verdict.conflict] = verdict.conflict[series(part.subset(verdict.conflict))]
             else:
                 active[link] = needed[path[link]] = True

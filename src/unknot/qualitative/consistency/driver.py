@@ -6,16 +6,13 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Task, counted
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import constraining, hopeless, series, standalone, unsolved_blocks
 from unknot.qualitative.consistency.conflicts import disjoint_conflicts
 from unknot.qualitative.consistency.point_graph import PointOrder, relations_in
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.consistency.witness import Witness, witness
 from unknot.qualitative.problem import Problem
-
-# Cutting a conflict down takes about one verdict for each path in it. Unless conflicts are asked
-# for, that is skipped where it would take more work than this.
-_CHEAP = 400_000_000
 
 
 @dataclass
@@ -41,10 +38,11 @@ class ConsistencyCheck:
         return self.consistent is False and self.max_conflicts is not None and count >= self.max_conflicts
 
     def _is_cheap(self, work_of_a_verdict: int) -> bool:
+        """Minimising a conflict takes about one verdict for each path in it."""
         if len(self._raw) < 30:
             return True
         paths = len(np.unique(series(self.problem.subset(np.array(self._raw)))))
-        return paths == 1 or work_of_a_verdict * paths < _CHEAP
+        return paths == 1 or work_of_a_verdict * paths < tuning.CHEAP_MINIMISING
 
     def run(self) -> Task[None]:
         problem = self.problem

@@ -6,14 +6,12 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import constraining, hopeless
 from unknot.qualitative.consistency.chordal import all_pairs, complete
 from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
 from unknot.qualitative.consistency.minimality import closure_is_minimal
 from unknot.qualitative.problem import Problem
-
-# Searching for this many takes less time than finding out that there is no need to.
-_FEW_PAIRS = 20
 
 
 @dataclass
@@ -42,7 +40,7 @@ class Inference:
         self.possible = solver.link_domains()[asked]
         if closure_only:
             return
-        if len(self.source) > _FEW_PAIRS and closure_is_minimal(problem.calculus, solver.domains()):
+        if len(self.source) > tuning.FEW_PAIRS and closure_is_minimal(problem.calculus, solver.domains()):
             self.consistent = True
             return
         self.consistent = yield from solver.solve_atomic()

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 
 from unknot.core.clock import Clock, OutOfTimeError, T, Task
-
-_LEAST, _FOR_EACH_LINK, _MOST = 0.4, 0.001, 5.0
+from unknot.qualitative import tuning
 
 
 class Budget(Clock):
@@ -19,7 +18,8 @@ class Budget(Clock):
 
     @classmethod
     def for_links(cls, links: int, effort: float, wall: Clock) -> "Budget":
-        return cls(effort * min(_LEAST + _FOR_EACH_LINK * links, _MOST), wall)
+        seconds = tuning.EXPLAINING_SECONDS + tuning.EXPLAINING_SECONDS_PER_LINK * links
+        return cls(effort * min(seconds, tuning.MAX_EXPLAINING_SECONDS), wall)
 
     @property
     def seconds(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from unknot.core.clock import Clock
 from unknot.core.errors import InputError, quoted
+from unknot.qualitative import tuning
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.calculi.vocabulary import Vocabulary, own_vocabulary
 from unknot.qualitative.consistency.blocks import hopeless
@@ -83,12 +84,13 @@ class _Findings:
         lost = np.flatnonzero(hopeless(problem)).tolist()
         self.marks = dict.fromkeys(lost, Mark.FORCED)
         parts = repaired_parts(problem, self.witness.relations) if alternatives or not budget.is_spent else []
-        why = reasons(parts, budget.portion(0.5)) | {link: ([link], True) for link in lost}
+        why = reasons(parts, budget.portion(tuning.REASONS_SHARE)) | {link: ([link], True) for link in lost}
         self.chains = {link: chain(network, conflict) for link, (conflict, _) in why.items()}
         self.shortest = {link for link, (_, is_shortest) in why.items() if is_shortest}
         if result.maximal and not network.guesses:
             wanted = {link: self._wanted(network, link) for link in _dropped(parts)}
-            self.witness = relabel(problem, self.witness, parts, wanted, budget.portion(0.5))
+            own = budget.portion(tuning.RELABELLING_SHARE)
+            self.witness = relabel(problem, self.witness, parts, wanted, own)
         if not is_optimal:
             return
         self.marks |= marks(parts, budget)

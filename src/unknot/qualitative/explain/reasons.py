@@ -6,8 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from unknot.core.clock import OutOfTimeError, Task
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.chordal import TooDenseError
-from unknot.qualitative.consistency.conflicts import LONG, all_soft
+from unknot.qualitative.consistency.conflicts import all_soft
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.optima import mark
@@ -30,7 +31,10 @@ def _in_turn(step: Callable[[Neighbours, Reason], Task[None]], jobs: list[_Job],
 
 def _is_long_ring(part: Part) -> bool:
     """A block with as many links as nodes is a ring, and has no conflict but the whole."""
-    return part.problem.calculus.decided_by_closure and LONG < len(part.links) == part.problem.size
+    return (
+        part.problem.calculus.decided_by_closure
+        and tuning.LONG_CONFLICT < len(part.links) == part.problem.size
+    )
 
 
 def _ring_conflict(part: Part, found: _Reasons) -> Task[None]:
@@ -53,7 +57,7 @@ def reasons(parts: list[Part], budget: Budget) -> _Reasons:
             kept = Neighbours(part.problem, np.flatnonzero(~part.dropped))
             jobs += [(kept, Reason(link)) for link in np.flatnonzero(part.dropped).tolist()]
             owners += [part] * (len(jobs) - len(owners))
-    _in_turn(Neighbours.find_cycle, jobs, budget.portion(0.7))
+    _in_turn(Neighbours.find_cycle, jobs, budget.portion(tuning.CYCLES_SHARE))
     _in_turn(Neighbours.find_any, [job for job in jobs if not job[1].conflict], budget)
     _in_turn(Neighbours.prove, [job for job in jobs if job[1].conflict], budget)
     return in_rings | {

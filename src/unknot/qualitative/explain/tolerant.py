@@ -6,6 +6,7 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Clock, OutOfTimeError
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import hopeless
 from unknot.qualitative.consistency.inference import Inference
 from unknot.qualitative.explain.budget import Budget
@@ -14,9 +15,6 @@ from unknot.qualitative.explain.parts import repaired_parts
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import Options
-
-# Up to this many optimal repairs are taken one by one. With more, or with few pairs, it goes by pair.
-_LISTED = 200
 
 
 @dataclass
@@ -62,7 +60,7 @@ class TolerantInference:
             raise OutOfTimeError
         self.cost = search.lower
         self._see(problem.broken(found.relations), budget)
-        max_repairs = min(_LISTED, len(self.source))
+        max_repairs = min(tuning.MAX_LISTED_REPAIRS, len(self.source))
         others, ended = other_repairs(repaired_parts(problem, found.relations), {}, max_repairs, budget)
         for links in others:
             dropped = hopeless(problem)

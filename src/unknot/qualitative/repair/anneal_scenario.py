@@ -13,6 +13,7 @@ from unknot.jit.compiler import helper, inline, kernel, signed
 from unknot.jit.rng import Rng, below, exponential, seeded_rng
 from unknot.jit.simd import count_bits, first_bit
 from unknot.jit.state import Constant, State, take_work
+from unknot.qualitative import tuning
 from unknot.qualitative.calculi.planes import PLANE, converse_of, to_planes
 from unknot.qualitative.problem import Problem, Refinement
 
@@ -37,6 +38,7 @@ class _Scenario(State):
     allowed: Array  # [node, plane]: how the lifted node may still relate to it
     row: Array  # [node] the relation chosen, or -1
     arcs: Array
+    redrawn: int  # a move draws fewer than this many links afresh
     temperature: float = 0.0
     work: int = 0
 
@@ -87,7 +89,7 @@ def _move(state: _Scenario, node: int) -> None:
         if not _has(state.label, first + k, state.base[node, state.other[first + k]]):
             leeway += state.weight[first + k]
     state.work += 50 + 10 * degree
-    loyal = below(state.rng, 4)
+    loyal = below(state.rng, state.redrawn)
     for k in range(degree):
         arc = state.arcs[k]
         other = state.other[arc]
@@ -157,12 +159,15 @@ def anneal_scenario(problem: Problem, best: Incumbent[Refinement], seed: int) ->
         allowed=np.zeros((size, problem.algebra.planes), np.int32),
         row=zeros(size),
         arcs=zeros(len(arcs)),
+        redrawn=tuning.SCENARIO_REDRAWN,
     )
-    typical, sweeps = float(np.median(weight)) if len(weight) else 0.0, 100
+    typical = float(np.median(weight)) if len(weight) else 0.0
+    hot, cold = tuning.SCENARIO_HOT * typical, tuning.SCENARIO_COLD * typical
+    sweeps = tuning.SCENARIO_SWEEPS
     while True:
-        moves, state.temperature = sweeps * size, 0.3 * typical
+        moves, state.temperature = sweeps * size, hot
         while moves:
-            moves = _sweep(state, moves, 0.2 * typical / (sweeps * size), SLICE)
+            moves = _sweep(state, moves, (hot - cold) / (sweeps * size), SLICE)
             problem.offer(singletons[state.best_base[problem.source, problem.target]], best)
             yield take_work(state) + 30_000
-        sweeps += sweeps // 2
+        sweeps += int(sweeps * tuning.SCENARIO_GROWTH)

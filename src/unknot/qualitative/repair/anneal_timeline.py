@@ -7,6 +7,7 @@ point it passes, so a move costs degree^2 / lanes.
 """
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from unknot.jit.compiler import helper, inline, kernel
 from unknot.jit.rng import Rng, below, exponential, seeded_rng, uniform
 from unknot.jit.simd import bits, count_bits, filled, first_bit, highest, load, maximum, select, store
 from unknot.jit.state import Constant, State, take_work
+from unknot.qualitative import tuning
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.planes import converse_of
 from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
@@ -24,10 +26,15 @@ from unknot.qualitative.problem import Problem, Refinement
 
 # A node with more links proposes its move from a sample of this many.
 _SAMPLE = 48
-_UNIT, _MAX_URGENT = 16, 5
-_LARGE = 200  # nodes
+_UNIT = 16  # the lightest weight, so that it can rise in small steps
 _SIDE = 224  # slots for a full sample, rounded up to whole vectors
 _SPAN = 2**30  # coordinates lie within 32 bits, and are spread out again when a gap runs out
+
+
+class _Schedule(NamedTuple):
+    hot: float  # as a part of the median weight
+    cold: float  # as a part of the lightest weight
+    memory: int
 
 
 class _Annealer(State):
@@ -40,6 +47,7 @@ class _Annealer(State):
     zones: Array
     weight: Array  # [arc]
     urgency: Array  # [arc] the weight that moves see: it rises while the link is broken, and sinks back
+    max_urgency: int  # as a multiple of the weight
     twin: Array  # [arc] the same link from its other node
     memory: int = 0  # moves for which raised urgency lasts; 0 for plain annealing
     place: Array  # int32[2 * node + end]
@@ -169,12 +177,12 @@ def _coordinate(state: _Annealer, slot: int, distinct: int) -> int:
 
 @inline
 def _reweigh(state: _Annealer, node: int) -> None:
-    """Stubborn links pull ever harder, which finds the last few repairs where temperature alone does not."""
+    """Stubborn links pull ever harder, which finds the last few repairs where annealing alone does not."""
     relents = below(state.rng, state.memory) == 0
     for arc in range(state.start[node], state.start[node + 1]):
         weight, excess = state.weight[arc], state.urgency[arc] - state.weight[arc]
         if not _holds(state, arc, state.place[2 * node], state.place[2 * node + 1]):
-            excess = min(excess + weight // _UNIT, (_MAX_URGENT - 1) * weight)
+            excess = min(excess + weight // _UNIT, (state.max_urgency - 1) * weight)
         elif relents and excess:
             excess = excess * 3 // 4
         else:
@@ -254,13 +262,13 @@ class Annealer:
         soft = problem.weight[problem.weight > 0]
         unit = max(int(np.gcd.reduce(soft)), int(soft.max(initial=1)) >> 12, 1)
         weight = _UNIT * -(-problem.weight // unit)
-        self.typical = float(np.median(weight[weight > 0])) if len(soft) else 1.0
-        self.lightest = float(weight[weight > 0].min()) if len(soft) else 1.0
+        self._typical = float(np.median(weight[weight > 0])) if len(soft) else 1.0
+        self._lightest = float(weight[weight > 0].min()) if len(soft) else 1.0
         start, arcs = group_by(np.concatenate((problem.source, problem.target)), problem.size)
         # A hard link outweighs all the soft ones that a move can score.
         self._weight = np.where(problem.hard, min(int(weight.sum()), int(weight.max()) * _SAMPLE) + 1, weight)
         self._weight = np.minimum(self._weight, 2**22)
-        kind = np.int16 if _MAX_URGENT * self._weight.max() * _SAMPLE < 2**15 else np.int32
+        kind = np.int16 if tuning.MAX_URGENCY * self._weight.max() * _SAMPLE < 2**15 else np.int32
         labels = np.concatenate((problem.label, converse_of(problem.algebra, problem.label)))[arcs]
         bases = _zone_bits(problem.calculus)
         lanes = 64 // np.dtype(kind).itemsize
@@ -272,6 +280,7 @@ class Annealer:
             zones=((labels >> np.arange(len(bases)) & 1) @ bases).astype(np.int32),
             weight=np.tile(self._weight, 2)[arcs].astype(np.int32),
             urgency=np.tile(self._weight, 2)[arcs].astype(np.int32),
+            max_urgency=tuning.MAX_URGENCY,
             twin=np.argsort(arcs)[(arcs + len(problem)) % len(arcs)].astype(np.uint32),
             place=np.zeros(2 * problem.size, np.int32),
             best_place=np.zeros(2 * problem.size, np.int32),
@@ -296,13 +305,12 @@ class Annealer:
         state.cost = int(self._weight[problem.broken(relations_in(problem, timeline))].sum())
         state.best_cost = state.cost + 1
 
-    def cool(
-        self, sweeps: int, hot: float, cold: float, memory: int, best: Incumbent[Refinement]
-    ) -> Task[None]:
+    def cool(self, sweeps: int, schedule: _Schedule, best: Incumbent[Refinement]) -> Task[None]:
         state, problem = self._state, self._problem
         assert problem.calculus.signs is not None
         moves, offered = sweeps * problem.size, state.best_cost
-        state.memory, state.urgency[:] = memory, state.weight
+        state.memory, state.urgency[:] = schedule.memory, state.weight
+        hot, cold = schedule.hot * self._typical, schedule.cold * self._lightest
         state.temperature, cooling = hot, (hot - cold) / moves
         while moves:
             # On a large network, offering a timeline takes as long as a fair part of a sweep.
@@ -316,24 +324,24 @@ class Annealer:
             yield take_work(state) + 20_000
 
 
+def _schedule(size: int, loss: float, turn: int) -> _Schedule:
+    """`loss` is the part of the weight that the best repair drops. The less, the more reweighing pays."""
+    if size > tuning.LARGE_NODES:
+        # A large network is never at its best everywhere at once, unless it ends really cold.
+        cold = tuning.LARGE_COLD * (tuning.LARGE_NODES / size) ** tuning.LARGE_COLD_POWER
+        return _Schedule(tuning.LARGE_HOT, cold, 0)
+    if turn % 2 == 0 and loss < tuning.LIGHT_LOSS:
+        return _Schedule(tuning.LIGHT_HOT, tuning.LIGHT_COLD, tuning.LIGHT_MEMORY)
+    if turn % 2 == 0 and loss >= tuning.HEAVY_LOSS:
+        return _Schedule(tuning.HEAVY_HOT, tuning.HEAVY_COLD, 0)
+    return _Schedule(tuning.MEDIUM_HOT, tuning.MEDIUM_COLD, tuning.MEDIUM_MEMORY)
+
+
 def anneal_timeline(problem: Problem, best: Incumbent[Refinement], seed: int) -> Task[None]:
     """Cool again and again, each time more slowly, so that no schedule depends on the time limit."""
-    annealer, sweeps = Annealer(problem, seed), 30
+    annealer, sweeps = Annealer(problem, seed), tuning.TIMELINE_SWEEPS
     annealer.start_from(timeline_of(problem, problem.identity() if best.solution is None else best.solution))
-    typical, lightest = annealer.typical, annealer.lightest
-    nearly, middling, far = (
-        (0.1 * typical, 0.05 * lightest, 8),
-        (0.3 * typical, 0.18 * lightest, 1),
-        (0.5 * typical, 0.36 * lightest, 0),
-    )
-    # A large network is never at its best everywhere at once, unless it ends really cold.
-    large = (0.55 * typical, 0.3 * (30 / problem.size) ** 0.2 * lightest, 0)
+    growth = tuning.LARGE_GROWTH if problem.size > tuning.LARGE_NODES else tuning.TIMELINE_GROWTH
     for turn in itertools.count():
-        # The fewer links must go, the more it pays to reweigh them.
-        lost = best.upper / problem.ceiling
-        pair = (
-            (nearly, middling) if lost < 0.04 else (middling, middling) if lost < 0.085 else (far, middling)
-        )
-        hot, cold, memory = large if problem.size > _LARGE else pair[turn % 2]
-        yield from annealer.cool(sweeps, hot, cold, memory, best)
-        sweeps += sweeps // (2 if problem.size > _LARGE else 4)
+        yield from annealer.cool(sweeps, _schedule(problem.size, best.upper / problem.ceiling, turn), best)
+        sweeps += int(sweeps * growth)

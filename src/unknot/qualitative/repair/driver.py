@@ -8,6 +8,7 @@ import numpy as np
 from unknot.core.arrays import Array, offsets
 from unknot.core.clock import SLICE, Clock, Task
 from unknot.portfolio.scheduler import round_robin, until_closed
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import (
     constraining,
     hopeless,
@@ -23,9 +24,6 @@ from unknot.qualitative.problem import Problem
 from unknot.qualitative.repair.greedy import first_repairs, following_the_order
 from unknot.qualitative.repair.methods import AS_PUBLISHED, METHODS, Block, Options, with_helpers
 from unknot.qualitative.repair.put_back import put_back
-
-# The part of the time limit after which an unproven repair turns to putting links back.
-_SEARCH_SHARE = 0.92
 
 
 class RepairSearch:
@@ -134,7 +132,7 @@ class RepairSearch:
             tasks = [until_closed(method(block), block.best) for _, block in self._blocks]
             if tasks and self._method in ("auto", "anneal"):
                 tasks[-1] = with_helpers(tasks[-1], self._blocks[-1][1])  # the largest block
-            clock.attempt(self._tallied(round_robin(tasks, 5 * SLICE), until), _SEARCH_SHARE)
+            clock.attempt(self._tallied(round_robin(tasks, 5 * SLICE), until), tuning.SEARCH_TIME)
             for task in tasks:
                 task.close()
             try:

@@ -4,6 +4,7 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.jit.compiler import kernel
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem, Refinement
@@ -46,6 +47,6 @@ def first_repairs(tester: SubsetTester) -> list[Refinement]:
     found = following_the_order(tester, ~problem.hard)
     broken = problem.broken(found[0]) if found else np.ones(len(problem), bool)
     # The order is blind to labels such as meets|met_by. A forest keeps about a link for each node.
-    if broken[problem.hard].any() or (~broken).sum() < 0.9 * min(len(problem), problem.size):
+    if broken[problem.hard].any() or (~broken).sum() < tuning.FOREST_BELOW * min(len(problem), problem.size):
         found.append(relations_in(problem, timeline_of(problem, _heaviest_forest(problem))))
     return [*found, problem.identity()]

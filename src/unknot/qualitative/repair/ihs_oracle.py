@@ -5,14 +5,11 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import series
-from unknot.qualitative.consistency.conflicts import LONG
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Refinement
 from unknot.unsat.ihs.oracle import Core, Levels, Oracle
-
-# Growing a core takes a test for each path in it. Past this many, it is used as it is.
-_MAX_PATHS = 1000
 
 
 class LinkOracle(Oracle):
@@ -31,11 +28,11 @@ class LinkOracle(Oracle):
         return 2 * np.searchsorted(self._links, links) + 1
 
     def stuck_with(self, core: Core, level: int) -> Array:
-        if len(core) <= LONG:
+        if len(core) <= tuning.LONG_CONFLICT:
             return super().stuck_with(core, level)
         links = np.concatenate((self._links[core // 2], np.flatnonzero(self._problem.hard)))
         path = series(self._problem.subset(links))[: len(core)]
-        if len(np.unique(path)) > _MAX_PATHS:
+        if len(np.unique(path)) > tuning.MAX_GROWN_PATHS:
             return core
         return np.asarray(core[path == path[core == level]])
 

@@ -9,6 +9,7 @@ from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.portfolio.scheduler import Engine, portfolio
 from unknot.portfolio.threads import side_by_side
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem, Refinement
@@ -20,9 +21,6 @@ from unknot.qualitative.repair.polypus import Settings, greedus, polypus
 from unknot.qualitative.repair.put_back import put_back
 from unknot.qualitative.repair.rc2 import maxsat
 from unknot.unsat.ihs.loop import Strategy, implicit_hitting_sets
-
-_LARGE = 5000  # links
-_FEW_WEIGHTS = 20
 
 
 @dataclass(frozen=True)
@@ -89,31 +87,38 @@ def with_helpers(task: Task[None], block: Block) -> Task[None]:
 def _auto(block: Block) -> Task[None]:
     """Hitting sets suit short conflicts. OLL suits disjunctions on a time line, where they are long."""
     problem, best, tractable = block.problem, block.best, block.problem.calculus.tractable
-    is_easy = tractable is not None and tractable[problem.label[:, 0]].mean() > 0.9
+    is_easy = tractable is not None and tractable[problem.label[:, 0]].mean() > tuning.TRACTABLE_PART
     soft = problem.weight[problem.weight > 0]
-    usual, has_many_weights = problem.ceiling / max(1, len(soft)), len(np.unique(soft)) > _FEW_WEIGHTS
+    usual = problem.ceiling / max(1, len(soft))
+    has_many_weights = len(np.unique(soft)) > tuning.OLL_MANY_WEIGHTS
 
     def favours_oll() -> bool:
         # Each core splits unequal weights further, so after many cores OLL gains little from each.
-        is_slowing = has_many_weights and best.lower > 12 * usual
+        is_slowing = has_many_weights and best.lower > tuning.OLL_SLOW_BOUND * usual
         return block.tester.on_a_line and not is_easy and not is_slowing
 
     def gap() -> float:
         """In links of the usual weight."""
         return 0 if best.solution is None else (best.upper - best.lower) / usual
 
+    def ihs_share() -> float:
+        return tuning.IHS_MINOR_SHARE if favours_oll() else 1.0
+
     def oll_share() -> float:
+        share = 1.0 if favours_oll() else tuning.OLL_MINOR_SHARE
         # Each unit of bound costs a few times the last, so a wide gap will not close.
-        return (1.0 if favours_oll() else 0.1) * (1 if gap() <= 6 else 0.02)
+        return share if gap() <= tuning.OLL_WIDE_GAP else share * tuning.OLL_WIDE_GAP_FACTOR
 
     def annealing_share() -> float:
         # On a large block annealing finds good repairs long before hitting sets do.
-        return 3.0 if len(problem) > _LARGE and gap() > 50 else 0.3 if favours_oll() else 0.1
+        if len(problem) > tuning.ANNEALING_MANY_LINKS and gap() > tuning.ANNEALING_WIDE_GAP:
+            return tuning.ANNEALING_MAJOR_SHARE
+        return tuning.ANNEALING_SHARE_BESIDE_OLL if favours_oll() else tuning.ANNEALING_SHARE_BESIDE_IHS
 
     engines = [
-        Engine(unless_too_dense(_ihs(block)), lambda: 0.005 if favours_oll() else 1.0, 100_000),
-        Engine(unless_too_dense(_local_search(block)), annealing_share, 300_000 * is_easy),
-        Engine(unless_too_dense(_search(block)), oll_share, 1_000_000),
+        Engine(unless_too_dense(_ihs(block)), ihs_share, tuning.IHS_DELAY),
+        Engine(unless_too_dense(_local_search(block)), annealing_share, tuning.ANNEALING_DELAY * is_easy),
+        Engine(unless_too_dense(_search(block)), oll_share, tuning.OLL_DELAY),
     ]
     return portfolio(engines, best)
 

@@ -5,6 +5,7 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
+from unknot.qualitative import tuning
 from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Refinement
@@ -40,4 +41,4 @@ def put_back(tester: SubsetTester, best: Incumbent[Refinement]) -> Task[None]:
         elif len(links) > 1:
             # Halving finds long runs that fit. Where failures keep coming, single links are quicker.
             idle += 1
-            batches += np.array_split(links, 2 if idle < 12 else len(links))[::-1]
+            batches += np.array_split(links, 2 if idle < tuning.PUT_BACK_FAILURES else len(links))[::-1]

@@ -27,6 +27,7 @@ from unknot.qualitative.consistency.closure_solver.trail import (
     VARIABLE,
     Store,
 )
+from unknot.unsat.cdcl import Vsids, bump
 
 
 class Analysis(State):
@@ -34,8 +35,7 @@ class Analysis(State):
     marks: int = 0
     pending: Array  # [level] marked entries not yet explained
     literal_of: Array  # [variable] its place in the clause being built, or 0
-    activity: Array  # float[edge]: how often it took part in recent conflicts
-    bump: float = 1.0
+    vsids: Vsids  # by edge
     core: Array
     core_size: int = 0
 
@@ -132,7 +132,7 @@ def _learn(store: Store, analysis: Analysis, uip: int) -> int:
     first = clauses.start[clause]
     clauses.variable[first], clauses.mask[first] = trail[uip, VARIABLE], trail[uip, NEEDED]
     analysis.literal_of[trail[uip, VARIABLE]] = size = 1
-    level, latest, glue = store.base, 0, 0
+    level, latest, lbd = store.base, 0, 0
     for mark in range(analysis.marks):
         entry = analysis.marked[mark]
         if entry < uip:
@@ -145,12 +145,12 @@ def _learn(store: Store, analysis: Analysis, uip: int) -> int:
             clauses.mask[literal] |= trail[entry, NEEDED]
             if literal > first and (latest == 0 or trail[entry, LEVEL] > level):
                 level, latest = max(level, trail[entry, LEVEL]), literal
-            glue += analysis.pending[trail[entry, LEVEL]] > 0
+            lbd += analysis.pending[trail[entry, LEVEL]] > 0
             analysis.pending[trail[entry, LEVEL]] = 0
     for literal in range(first, first + size):
         analysis.literal_of[clauses.variable[literal]] = 0
     clauses.count += 1
-    clauses.start[clause + 1], clauses.glue[clause] = first + size, glue
+    clauses.start[clause + 1], clauses.lbd[clause] = first + size, lbd
     if size > 1:
         clauses.variable[first + 1], clauses.variable[latest] = (
             clauses.variable[latest],
@@ -195,7 +195,7 @@ def analyse(store: Store, analysis: Analysis) -> int:
         trail[entry, NEEDED] = analysis.pending[trail[entry, LEVEL]] = 0
         variable = trail[entry, VARIABLE]
         if variable < store.selectors:
-            analysis.activity[variable // planes] += analysis.bump
+            bump(analysis.vsids, variable // planes)
         elif variable - store.selectors < len(store.link_edge):
-            analysis.activity[store.link_edge[variable - store.selectors]] += analysis.bump
+            bump(analysis.vsids, store.link_edge[variable - store.selectors])
     return level

@@ -17,12 +17,7 @@ from unknot.qualitative.consistency.closure_solver.trail import (
     open_level,
     undo_to,
 )
-
-SOLVED, REFUTED, PAUSED, FULL = range(4)
-# Only so many unsettled links compete for a decision, which keeps decisions cheap in a large network.
-_WINDOW = 1000
-_DECAY = 0.99
-_RESTART_UNIT = 100
+from unknot.unsat.cdcl import FULL, PAUSED, REFUTED, SOLVED, Restarts, decay, note_lbd, take_restart
 
 
 class Search(State):
@@ -35,8 +30,8 @@ class Search(State):
     phase: Array  # [variable] the values that were last tried
     failed: int = 0  # a conflict awaits analysis
     conflicts: int = 0
-    restart_at: int = 0
-    restarts: int = 0
+    restarts: Restarts
+    window: int  # only so many unsettled links compete for a decision
 
 
 @inline
@@ -63,7 +58,7 @@ def _choose_link(search: Search) -> int:
     store, planes = search.store, search.store.algebra.planes
     best, best_activity, best_size, seen = -1, 0.0, 1, 0
     at = search.open - 1
-    while at >= 0 and seen < _WINDOW:
+    while at >= 0 and seen < search.window:
         link = search.unsettled[at]
         if _is_settled(search, link):
             search.open -= 1
@@ -72,7 +67,7 @@ def _choose_link(search: Search) -> int:
             edge, size = store.link_edge[link], 0
             for plane in range(planes):
                 size += store.algebra.weight[plane, store.domain[edge * planes + plane]]
-            activity = search.analysis.activity[edge] + 1e-30
+            activity = search.analysis.vsids.activity[edge] + 1e-30
             if activity * best_size > best_activity * size:
                 best, best_activity, best_size = link, activity, size
             seen += 1 if activity > 1e-30 or not search.atomic else 50
@@ -124,32 +119,9 @@ def _back_to(search: Search, level: int) -> None:
     undo_to(search.store, level)
 
 
-@inline
-def _luby(index: int) -> int:
-    """1, 1, 2, 1, 1, 2, 4, ... for index 1, 2, 3, ..."""
-    while True:
-        power = 1
-        while 2 * power - 1 < index:
-            power *= 2
-        if 2 * power - 1 == index:
-            return power
-        index -= power - 1
-
-
-@inline
-def _count_conflict(search: Search) -> None:
-    search.conflicts += 1
-    analysis = search.analysis
-    analysis.bump /= _DECAY
-    if analysis.bump > 1e100:
-        for edge in range(len(analysis.activity)):
-            analysis.activity[edge] *= 1e-100
-        analysis.bump *= 1e-100
-
-
 @kernel
 def advance(search: Search, budget: int, decide: bool) -> int:
-    """Search until there is a verdict, the budget is spent, or the clauses need tidying.
+    """Search until there is a verdict, the budget is spent, or clauses must be forgotten.
 
     Without `decide`, only close the network.
     """
@@ -161,20 +133,20 @@ def advance(search: Search, budget: int, decide: bool) -> int:
             search.failed = level < 0
             if search.failed:
                 return REFUTED
-            _count_conflict(search)
+            search.conflicts += 1
+            decay(search.analysis.vsids)
+            note_lbd(search.restarts, clauses.lbd[clauses.count - 1], search.conflicts)
             _back_to(search, level)
             search.failed = not force(store, clauses.count - 1, clauses.start[clauses.count - 1])
             room = len(clauses.variable) - clauses.start[clauses.count]
-            if clauses.count == len(clauses.glue) or room < len(store.domain):
+            if clauses.count == len(clauses.lbd) or room < len(store.domain):
                 return FULL
         elif status != CLOSED:
             return PAUSED
         elif not decide:
             return SOLVED
         else:
-            if search.conflicts >= search.restart_at:
-                search.restarts += 1
-                search.restart_at = search.conflicts + _RESTART_UNIT * _luby(search.restarts)
+            if take_restart(search.restarts, search.conflicts):
                 _back_to(search, store.base)
             link = _choose_link(search)
             if link < 0:

@@ -7,13 +7,11 @@ import numpy as np
 from unknot.core.arrays import Array, group_by, offsets, spans, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.jit.state import take_work
+from unknot.qualitative import tuning
 from unknot.qualitative.calculi.planes import PLANE, converse_of
 from unknot.qualitative.consistency.chordal import TILE, Completion
 from unknot.qualitative.consistency.closure_solver.learning import Analysis
 from unknot.qualitative.consistency.closure_solver.search import (
-    FULL,
-    PAUSED,
-    SOLVED,
     Search,
     advance,
     confine,
@@ -33,9 +31,9 @@ from unknot.qualitative.consistency.closure_solver.trail import (
     Store,
 )
 from unknot.qualitative.problem import Problem, Refinement
+from unknot.unsat.cdcl import FULL, PAUSED, SOLVED, Restarts, Vsids, clauses_to_keep
 
-_FIRST_CLAUSES = 2000
-_FOR_GOOD = -1  # the glue of a clause that is never forgotten
+_FOR_GOOD = -1  # the LBD of a clause that is never forgotten
 _CALL = 8_000  # the work of one call from Python
 
 
@@ -59,16 +57,17 @@ class ClosureSolver:
         max_entries = edges * len(problem.calculus.bases) + 2 * links + 1
         max_levels = links * (len(problem.calculus.bases) + 2) + 2
         edge_links_start, edge_links = group_by(self._edge, edges)
+        room = tuning.CLOSURE_FIRST_CLAUSES
         self._store = Store(
             algebra=algebra,
             graph=graph,
             clauses=Clauses(
-                start=zeros(_FIRST_CLAUSES + 1),
-                variable=np.empty(50 * _FIRST_CLAUSES + len(domain), np.int32),
-                mask=np.empty(50 * _FIRST_CLAUSES + len(domain), np.int32),
-                glue=zeros(_FIRST_CLAUSES),
+                start=zeros(room + 1),
+                variable=np.empty(50 * room + len(domain), np.int32),
+                mask=np.empty(50 * room + len(domain), np.int32),
+                lbd=zeros(room),
                 watchers=np.full(len(domain), -1, np.int32),
-                next_watch=np.empty(2 * _FIRST_CLAUSES, np.int32),
+                next_watch=np.empty(2 * room, np.int32),
             ),
             selectors=edges * planes,
             domain=domain,
@@ -92,7 +91,7 @@ class ClosureSolver:
             marked=np.empty(max_entries, np.int32),
             pending=zeros(max_levels),
             literal_of=np.zeros(len(domain), np.int32),
-            activity=np.zeros(edges),
+            vsids=Vsids(activity=np.zeros(edges), decay=tuning.CLOSURE_DECAY),
             core=zeros(links + planes + 1),
         )
         self._search = Search(
@@ -103,6 +102,8 @@ class ClosureSolver:
             open=links,
             open_at=zeros(max_levels),
             phase=np.zeros(edges * planes, np.int32),
+            restarts=Restarts(luby_unit=tuning.CLOSURE_LUBY_UNIT),
+            window=tuning.CLOSURE_WINDOW,
         )
         self._refuted_for_good = False
 
@@ -233,7 +234,7 @@ class ClosureSolver:
         clauses.variable[first : first + starts[-1]] = store.selectors + np.concatenate(implications)
         clauses.mask[first : first + starts[-1]] = KEPT
         clauses.mask[first + starts[:-1]] = DROPPED
-        clauses.glue[count : count + len(lengths)] = _FOR_GOOD
+        clauses.lbd[count : count + len(lengths)] = _FOR_GOOD
         clauses.count += len(lengths)
         watch_all(store)
         recall_root(store)
@@ -243,23 +244,20 @@ class ClosureSolver:
         store, clauses = self._store, self._store.clauses
         count, trail = clauses.count, store.trail[: store.size]
         lengths = np.diff(clauses.start[: count + 1])
-        wanted = clauses.glue[:count] == _FOR_GOOD
-        learnt = count - int(wanted.sum())
-        wanted[
-            np.lexsort((-np.arange(count), clauses.glue[:count]))[: count - learnt // 2 * (not more_clauses)]
-        ] = True
+        learnt = int((clauses.lbd[:count] != _FOR_GOOD).sum())
+        wanted = np.ones(count, bool) if more_clauses else clauses_to_keep(clauses.lbd[:count], _FOR_GOOD)
         forced = trail[:, REASON] == CLAUSE
         wanted[trail[forced, FIRST]] = True
         trail[forced, FIRST] = (np.cumsum(wanted) - 1)[trail[forced, FIRST]]
         kept = np.flatnonzero(wanted)
         literals = spans(clauses.start[kept], lengths[kept])
-        room = max(learnt // 2, _FIRST_CLAUSES // 2) + 300
+        room = max(learnt // 2, tuning.CLOSURE_FIRST_CLAUSES // 2) + 300
         spare = room * int(lengths.sum() / (count + 1) + 10) + len(store.domain) + more_literals
         room += more_clauses
         clauses.count = len(kept)
         clauses.start = np.pad(offsets(lengths[kept]), (0, room))
         clauses.variable = np.pad(clauses.variable[literals], (0, spare))
         clauses.mask = np.pad(clauses.mask[literals], (0, spare))
-        clauses.glue = np.pad(clauses.glue[kept], (0, room))
-        clauses.next_watch = np.empty(2 * len(clauses.glue), np.int32)
+        clauses.lbd = np.pad(clauses.lbd[kept], (0, room))
+        clauses.next_watch = np.empty(2 * len(clauses.lbd), np.int32)
         watch_all(store)

@@ -32,7 +32,7 @@ class Clauses(State):
     start: Array
     variable: Array
     mask: Array
-    glue: Array  # [clause] the number of levels among its literals when it was learnt
+    lbd: Array  # [clause] the number of levels among its literals when it was learnt
     watchers: Array  # [variable] the first watch, or -1; watch 2c + k is on literal k of clause c
     next_watch: Array
 

@@ -13,8 +13,8 @@ from unknot.jit.state import Constant, State
 
 # Rows of `known`: the points at or after, at or before, after and before a point, and those with an atom.
 NOT_BEFORE, NOT_AFTER, AFTER, BEFORE, NEAR = range(5)
-# A clause in the arena: its size, its glue, a next watch and a blocker for each watch, then its literals.
-SIZE, GLUE, NEXT, BLOCKER, LITERALS = 0, 1, 2, 4, 6
+# A clause in the arena: its size, its LBD, a next watch and a blocker for each watch, then its literals.
+SIZE, LBD, NEXT, BLOCKER, LITERALS = 0, 1, 2, 4, 6
 DECIDED = -1
 
 

@@ -5,7 +5,7 @@ from unknot.jit.compiler import helper, inline, kernel, signed
 from unknot.jit.state import State
 from unknot.qualitative.consistency.order_solver.propagation import (
     DECIDED,
-    GLUE,
+    LBD,
     LITERALS,
     SIZE,
     Order,
@@ -14,11 +14,20 @@ from unknot.qualitative.consistency.order_solver.propagation import (
     toggle,
     watch,
 )
+from unknot.unsat.cdcl import (
+    FULL,
+    PAUSED,
+    REFUTED,
+    SOLVED,
+    Restarts,
+    Vsids,
+    bump,
+    decay,
+    note_lbd,
+    take_restart,
+)
 
-SOLVED, REFUTED, PAUSED, FULL = range(4)
 _IN_CLAUSE, _REDUNDANT, _NEEDED = 1, 2, 3
-_DECAY = 0.95
-_RESTART_MARGIN = 1.1
 
 
 class Search(State):
@@ -28,8 +37,7 @@ class Search(State):
     assumptions: Array
     level_start: Array
     choices: Array  # the variables to decide
-    activity: Array
-    bump: float = 1.0
+    vsids: Vsids  # by variable
     phase: Array  # [variable] the sign of its last literal
     heap: Array  # from index 1
     place: Array  # [variable] in the heap, or 0
@@ -43,16 +51,15 @@ class Search(State):
     core: Array
     core_size: int = 0
     conflicts: int = 0
-    tidy_at: int
-    restarted: int = 0
-    recent_glue: float = 0.0
-    usual_glue: float = 0.0
+    forget_at: int
+    restarts: Restarts
 
 
 @inline
 def _rise(search: Search, variable: int) -> None:
-    heap, at = search.heap, search.place[variable]
-    while at > 1 and search.activity[heap[at >> 1]] < search.activity[variable]:
+    heap, activity = search.heap, search.vsids.activity
+    at = search.place[variable]
+    while at > 1 and activity[heap[at >> 1]] < activity[variable]:
         heap[at] = heap[at >> 1]
         search.place[heap[at]], at = at, at >> 1
     heap[at], search.place[variable] = variable, at
@@ -68,7 +75,7 @@ def _insert(search: Search, variable: int) -> None:
 
 @inline
 def _pop(search: Search) -> int:
-    heap, activity = search.heap, search.activity
+    heap, activity = search.heap, search.vsids.activity
     top, last, at = heap[1], heap[search.height], 1
     search.height -= 1
     while 2 * at <= search.height:
@@ -145,11 +152,11 @@ def _is_redundant(search: Search, variable: int) -> bool:
 @helper
 def _learn(search: Search, uip: int) -> None:
     order, arena, clause = search.order, search.order.arena, search.order.used
-    size, level, glue, listed = 1, 1, 0, search.marks
+    size, level, lbd, listed = 1, 1, 0, search.marks
     arena[clause + LITERALS] = uip ^ 1
     for at in range(listed):
         depth = order.level_of[search.marked[at]]
-        glue += search.level_seen[depth] != search.conflicts
+        lbd += search.level_seen[depth] != search.conflicts
         search.level_seen[depth] = search.conflicts
     for at in range(listed):
         variable = search.marked[at]
@@ -160,10 +167,9 @@ def _learn(search: Search, uip: int) -> None:
             literal, slot = 2 * variable + (order.value[2 * variable] > 0), 1 if depth > level else size
             arena[clause + LITERALS + size] = arena[clause + LITERALS + slot]
             arena[clause + LITERALS + slot], level, size = literal, max(level, depth), size + 1
-    arena[clause + SIZE], arena[clause + GLUE] = size, glue
+    arena[clause + SIZE], arena[clause + LBD] = size, lbd
     order.used += LITERALS + size
-    search.recent_glue += (glue - search.recent_glue) / 32
-    search.usual_glue += (glue - search.usual_glue) / min(search.conflicts, 4000)
+    note_lbd(search.restarts, lbd, search.conflicts)
     _undo_to(search, level)
     if size > 1:
         watch(order, clause)
@@ -185,7 +191,7 @@ def _analyse(search: Search) -> bool:
             if not search.mark[variable] and order.level_of[variable]:
                 _mark(search, variable, _IN_CLAUSE)
                 pending += order.level_of[variable] == order.level
-                search.activity[variable] += search.bump
+                bump(search.vsids, variable)
                 if search.place[variable]:
                     _rise(search, variable)
                 order.work += 25
@@ -204,11 +210,7 @@ def _analyse(search: Search) -> bool:
         count = _list_causes(search, order.reason[literal >> 1, 0], order.reason[literal >> 1, 1], 0)
     for k in range(search.marks):
         search.mark[search.marked[k]] = 0
-    search.bump /= _DECAY
-    if search.bump > 1e100:
-        for variable in range(len(search.activity)):
-            search.activity[variable] *= 1e-100
-        search.bump *= 1e-100
+    decay(search.vsids)
     return not is_final
 
 
@@ -225,7 +227,7 @@ def advance(search: Search, budget: int) -> int:
         if not propagate(order):
             if not _analyse(search):
                 return REFUTED
-            if search.conflicts >= search.tidy_at or order.used + 2 * len(search.mark) > len(order.arena):
+            if search.conflicts >= search.forget_at or order.used + 2 * len(search.mark) > len(order.arena):
                 return FULL
         elif order.level == 0:
             _open_level(search)
@@ -234,11 +236,7 @@ def advance(search: Search, budget: int) -> int:
                     _analyse(search)
                     return REFUTED
         else:
-            if (
-                search.conflicts > search.restarted + 30
-                and search.recent_glue > _RESTART_MARGIN * search.usual_glue
-            ):
-                search.restarted, search.recent_glue = search.conflicts, search.usual_glue
+            if take_restart(search.restarts, search.conflicts):
                 _undo_to(search, signed(1))
             variable = -1
             while search.height and (variable < 0 or order.value[2 * variable]):

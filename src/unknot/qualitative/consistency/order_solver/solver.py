@@ -10,12 +10,10 @@ from unknot.core.clock import SLICE, Task
 from unknot.core.incumbent import Incumbent
 from unknot.graphs.elimination import Elimination
 from unknot.jit.state import take_work
+from unknot.qualitative import tuning
 from unknot.qualitative.calculi.calculus import Calculus
-from unknot.qualitative.consistency.order_solver.propagation import GLUE, LITERALS, NEAR, SIZE, Order
+from unknot.qualitative.consistency.order_solver.propagation import LBD, LITERALS, NEAR, SIZE, Order
 from unknot.qualitative.consistency.order_solver.search import (
-    FULL,
-    PAUSED,
-    SOLVED,
     Search,
     advance,
     attach,
@@ -24,6 +22,7 @@ from unknot.qualitative.consistency.order_solver.search import (
 )
 from unknot.qualitative.consistency.point_graph import base_relations, implied_order
 from unknot.qualitative.problem import Problem, Refinement
+from unknot.unsat.cdcl import FULL, PAUSED, SOLVED, Restarts, Vsids, clauses_to_keep
 from unknot.unsat.oll import Relaxable
 
 MAX_POINTS = 256
@@ -73,7 +72,7 @@ class OrderSolver(Relaxable):
             assumptions=zeros(0),
             level_start=zeros(0),
             choices=np.flatnonzero(near),
-            activity=np.zeros(0),
+            vsids=Vsids(activity=np.zeros(0), decay=tuning.ORDER_DECAY),
             phase=np.zeros(0, np.int8),
             heap=np.zeros(0, np.uint32),
             place=few,
@@ -83,7 +82,8 @@ class OrderSolver(Relaxable):
             stack=few,
             level_seen=zeros(0),
             core=zeros(0),
-            tidy_at=2000,
+            forget_at=tuning.ORDER_FIRST_CLAUSES,
+            restarts=Restarts(margin=tuning.ORDER_RESTART_MARGIN, gap=tuning.ORDER_RESTART_GAP),
         )
         self._holds = True
         self._grow(points * points)
@@ -94,7 +94,8 @@ class OrderSolver(Relaxable):
         order, search = self._order, self._search
         for state, names in (
             (order, "level_of trail"),
-            (search, "activity place mark level_start level_seen"),
+            (search, "place mark level_start level_seen"),
+            (search.vsids, "activity"),
         ):
             for name in names.split():
                 setattr(state, name, np.append(old := getattr(state, name), np.zeros(count, old.dtype)))
@@ -139,9 +140,8 @@ class OrderSolver(Relaxable):
         old = np.empty(order.used // LITERALS, np.int64)
         old = old[: list_clauses(order, old)]
         if forget:
-            glue = order.arena[old + GLUE]
-            old = np.sort(old[np.lexsort((-old, glue))[: len(old) - (glue > 2).sum() // 2]])
-            search.tidy_at = search.conflicts + 2000 + int(10 * search.conflicts**0.5)
+            old = old[clauses_to_keep(order.arena[old + LBD], tuning.ORDER_KEPT_LBD)]
+            search.forget_at = search.conflicts + tuning.ORDER_FIRST_CLAUSES + int(10 * search.conflicts**0.5)
         kept = order.arena[spans(old, LITERALS + order.arena[old + SIZE])]
         start = offsets(LITERALS + np.concatenate((order.arena[old + SIZE], sizes)))
         arena, new = np.zeros(2 * start[-1] + 200_000 + 4 * len(order.trail), np.int32), start[len(old) : -1]
