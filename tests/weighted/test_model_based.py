@@ -46,7 +46,7 @@ TECHNIQUES = {
     "AND/OR search": (decomposer, "advance", None),
     "tries of tuples": (lowering.Trie, "chain", None),
     "hitting sets": (loop, "grow", None),
-    "core-guided search": (counting, "_trimmed", None),
+    "core-guided search": (counting, "trim", None),
     "substitution": (preprocessing, "substitute", None),
     "substitution in tuples": (substitution, "_sparse_on_leaders", None),
     "variable elimination": (preprocessing, "BucketPlan", None),

@@ -1,4 +1,4 @@
-"""Connected components and biconnected blocks of a graph given as two arrays of edge ends."""
+"""Components, spanning forests and biconnected blocks of a graph given as two arrays of edge ends."""
 
 import numpy as np
 
@@ -7,13 +7,15 @@ from unknot.jit.compiler import kernel
 
 
 @kernel
-def _merge(root: Array, tails: Array, heads: Array) -> None:
+def _merge(root: Array, tails: Array, heads: Array, joins: Array) -> None:
+    """Rem's union-find. `joins` marks the edges that join two components."""
     for edge in range(len(tails)):
         u, v = tails[edge], heads[edge]
         while root[u] != root[v]:
             if root[u] < root[v]:
                 u, v = v, u
             above = root[u]
+            joins[edge] = above == u
             root[u] = root[v]
             u = above
     for vertex in range(len(root)):
@@ -21,10 +23,17 @@ def _merge(root: Array, tails: Array, heads: Array) -> None:
 
 
 def component_roots(size: int, tails: Array, heads: Array) -> Array:
-    """The lowest vertex of each vertex's component (Rem's union-find)."""
+    """The lowest vertex of each vertex's component."""
     root = np.arange(size)
-    _merge(root, tails, heads)
+    _merge(root, tails, heads, np.zeros(len(tails), bool))
     return root
+
+
+def spanning_forest(size: int, tails: Array, heads: Array) -> Array:
+    """bool[edge]: it closes no cycle with the edges before it (Kruskal's algorithm)."""
+    joins = np.zeros(len(tails), bool)
+    _merge(np.arange(size), tails, heads, joins)
+    return joins
 
 
 @kernel

@@ -11,6 +11,7 @@ from typing import Any
 
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
+from unknot.unsat.mus import trim
 
 
 class Relaxable(ABC):
@@ -65,16 +66,6 @@ class _Totalizer:
                 )
 
 
-def _trimmed(solver: Relaxable, core: list[int]) -> Task[list[int]]:
-    while len(core) > 2:
-        smaller = yield from solver.solve(core[::-1])
-        assert smaller is not None
-        core, before = smaller, len(core)
-        if len(core) > 0.9 * before:
-            break
-    return core
-
-
 def oll(solver: Relaxable, weights: dict[int, int], best: Incumbent[Any], bound: int = 0) -> Task[None]:
     """Minimise `bound` plus the weight of the true relaxation literals. Heavy ones are assumed first."""
     weights = dict(weights)
@@ -98,7 +89,7 @@ def oll(solver: Relaxable, weights: dict[int, int], best: Incumbent[Any], bound:
                 solver.imply(implications)
             waiting.clear()
             yield 300_000 + 2000 * len(implications)
-        elif not (core := (yield from _trimmed(solver, core))):
+        elif not (core := (yield from trim(core, solver.solve))):
             best.prove(best.ceiling)
         else:
             paid = min(weights[literal] for literal in core)

@@ -10,13 +10,14 @@ from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import series, standalone
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem
+from unknot.unsat.mus import minimise
 
 
 def all_soft(problem: Problem) -> Problem:
     return replace(problem, weight=np.ones(len(problem), np.int64), hard=np.zeros(len(problem), bool))
 
 
-def shrink(problem: Problem, conflict: list[int]) -> Task[None]:
+def minimise_conflict(problem: Problem, conflict: list[int]) -> Task[None]:
     """Make a conflict minimal, in place, so that it is a conflict wherever the clock stops."""
     if len(conflict) <= 2:  # a link that fails alone never gets here
         return
@@ -26,19 +27,20 @@ def shrink(problem: Problem, conflict: list[int]) -> Task[None]:
     if not path.any():  # one path or ring
         return
     tester = SubsetTester(standalone(part, np.arange(len(links))))
-    active, needed = np.arange(len(tester.problem)) < len(links), np.zeros(len(links), bool)
-    for link in range(len(links)):
-        if active[link] and not needed[path[link]]:
-            active[link] = False
-            verdict = yield from tester.test(active)
-            if verdict.refinement is None:
-                active[:] = False
-                active[verdict.conflict] = True
-                conflict[:] = links[verdict.conflict].tolist()
-                if len(conflict) > tuning.LONG_CONFLICT:
-                    path[verdict.conflict] = verdict.conflict[series(part.subset(verdict.conflict))]
-            else:
-                active[link] = needed[path[link]] = True
+
+    def refute(chosen: Array) -> Task[Array | None]:
+        active = np.zeros(len(tester.problem), bool)
+        active[chosen] = True
+        verdict = yield from tester.test(active)
+        if verdict.refinement is not None:
+            return None
+        smaller = verdict.conflict
+        conflict[:] = links[smaller].tolist()
+        if len(smaller) > tuning.LONG_CONFLICT:
+            path[smaller] = smaller[series(part.subset(smaller))]
+        return smaller
+
+    yield from minimise(np.arange(len(links)), refute, group=path)
 
 
 def disjoint_conflicts(
@@ -55,6 +57,6 @@ def disjoint_conflicts(
                 return
             pending.append(verdict.conflict)
         conflict = pending.pop().tolist()
-        yield from shrink(problem, conflict)
+        yield from minimise_conflict(problem, conflict)
         found.append(conflict)
         active[conflict] = False

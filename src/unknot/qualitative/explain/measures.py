@@ -6,7 +6,7 @@ import numpy as np
 
 from unknot.core.clock import Task
 from unknot.qualitative.consistency.blocks import series, standalone
-from unknot.qualitative.consistency.conflicts import all_soft, shrink
+from unknot.qualitative.consistency.conflicts import all_soft, minimise_conflict
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.shortest import Neighbours, Reason
 from unknot.qualitative.problem import Problem
@@ -29,7 +29,7 @@ def short_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
                 # A triangle has no smaller conflict in it.
                 pairs = {frozenset((problem.source[k], problem.target[k])) for k in reason.conflict}
                 if not len(pairs) == len(reason.conflict) == 3:
-                    yield from shrink(problem, reason.conflict)
+                    yield from minimise_conflict(problem, reason.conflict)
                     yield 300_000
                 found[frozenset(reason.conflict)] = None
                 covered.update(reason.conflict)
@@ -58,7 +58,7 @@ def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
             active[list(without)] = False
             if (verdict := (yield from tester.test(active))).refinement is not None:
                 continue
-            yield from shrink(problem, links := verdict.conflict.tolist())
+            yield from minimise_conflict(problem, links := verdict.conflict.tolist())
             yield 300_000
             found[conflict := frozenset(links)] = None
         pending.append(_branches(without, within, sorted({path[link] for link in conflict} - within)))

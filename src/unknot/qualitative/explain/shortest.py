@@ -15,7 +15,7 @@ from unknot.core.clock import Task
 from unknot.qualitative.calculi.calculus import members
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.consistency.blocks import standalone
-from unknot.qualitative.consistency.conflicts import all_soft, shrink
+from unknot.qualitative.consistency.conflicts import all_soft, minimise_conflict
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.chains import composer
 from unknot.qualitative.problem import Problem
@@ -181,7 +181,7 @@ class Neighbours:
         _, found = yield from self._conflict_among(links)
         if found is not None:
             reason.conflict = [links[k] for k in sorted(found.tolist())]
-            yield from shrink(self._problem, reason.conflict)
+            yield from minimise_conflict(self._problem, reason.conflict)
 
     def prove(self, reason: Reason) -> Task[None]:
         if self._problem.calculus.decided_by_closure and reason.cycles_searched:

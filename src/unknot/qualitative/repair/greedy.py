@@ -3,31 +3,18 @@
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.jit.compiler import kernel
+from unknot.graphs.components import spanning_forest
 from unknot.qualitative import tuning
 from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.problem import Problem, Refinement
 
 
-@kernel
-def _span(links: Array, source: Array, target: Array, parent: Array, in_forest: Array) -> None:
-    """Kruskal's algorithm."""
-    for link in links:
-        x, y = source[link], target[link]
-        while parent[x] != x:
-            parent[x] = parent[parent[x]]
-            x = parent[x]
-        while parent[y] != y:
-            parent[y] = parent[parent[y]]
-            y = parent[y]
-        parent[x], in_forest[link] = y, x != y
-
-
 def _heaviest_forest(problem: Problem) -> Refinement:
     """Links that form no cycle can always hold. The others are left open."""
-    in_forest, heaviest_first = np.zeros(len(problem), bool), np.lexsort((-problem.weight, ~problem.hard))
-    _span(heaviest_first, problem.source, problem.target, np.arange(problem.size), in_forest)
+    order = np.lexsort((-problem.weight, ~problem.hard))
+    in_forest = np.empty(len(problem), bool)
+    in_forest[order] = spanning_forest(problem.size, problem.source[order], problem.target[order])
     return np.where(in_forest[:, None], problem.label & -problem.label, problem.algebra.universal)
 
 

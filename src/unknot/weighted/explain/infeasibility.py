@@ -8,6 +8,7 @@ import numpy as np
 from unknot.core.arrays import Array, owners
 from unknot.core.clock import Task
 from unknot.core.costs import TOP
+from unknot.unsat.mus import minimise
 from unknot.weighted.functions.columns import DENSE
 from unknot.weighted.model.packing import Packed
 from unknot.weighted.solve.driver import Minimiser
@@ -28,29 +29,23 @@ class Diagnosis:
         forbids = tables.default == TOP
         forbids[owners(tables.cost_start)[tables.costs > 0]] = True
         binding = [one.can_forbid() for one in constraints]
-        self._candidates: list[int] = np.flatnonzero(np.append(forbids[tables.table], binding)).tolist()
+        self._candidates = np.flatnonzero(np.append(forbids[tables.table], binding))
         self._sizes, self._hard = sizes, packed._replace(tables=tables, bound=None, globals=constraints)
         self.conflict: list[int] | None = None
 
-    def _holds(self, chosen: list[int]) -> Task[bool]:
+    def _refute(self, chosen: Array) -> Task[Array | None]:
         hard, count = self._hard, len(self._hard.tables.table)
-        tables = hard.tables.subset(np.array([k for k in chosen if k < count], np.int64))
-        run = Minimiser(
-            self._sizes,
-            hard._replace(tables=tables, globals=[hard.globals[k - count] for k in chosen if k >= count]),
-        )
+        tables = hard.tables.subset(chosen[chosen < count])
+        constraints = [hard.globals[k - count] for k in chosen[chosen >= count].tolist()]
+        run = Minimiser(self._sizes, hard._replace(tables=tables, globals=constraints))
         yield from run.run("auto", Options())
-        return run.upper < run.ceiling
+        if run.upper < run.ceiling:
+            return None
+        self.conflict = chosen.tolist()
+        return chosen
 
     def run(self) -> Task[None]:
-        """Drop ever smaller runs of constraints while the rest still conflict."""
-        self.conflict = [] if (yield from self._holds(self._candidates)) else self._candidates
-        run = len(self.conflict)
-        while run > 1:
-            run, at = run // 2, 0
-            while at < len(self.conflict):
-                rest = self.conflict[:at] + self.conflict[at + run :]
-                if (yield from self._holds(rest)):
-                    at += run
-                else:
-                    self.conflict = rest
+        if (yield from self._refute(self._candidates)) is None:
+            self.conflict = []
+        else:
+            yield from minimise(self._candidates, self._refute, batch=len(self._candidates) // 2)
