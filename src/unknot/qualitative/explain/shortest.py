@@ -12,13 +12,14 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Task
-from unknot.qualitative.calculi.calculus import members
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.consistency.blocks import standalone
 from unknot.qualitative.consistency.conflicts import all_soft, minimise_conflict
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.chains import composer
-from unknot.qualitative.problem import Problem
+from unknot.qualitative.problem import Problem, Refinement
+from unknot.unsat.ihs.cores import Cores
+from unknot.unsat.ihs.oracle import Levels
 
 _STEP = 1_000  # the work of looking at one link from Python
 _BATCH = 50 * _STEP  # along a thin path, a look at the clock for each link would take most of the time
@@ -43,19 +44,18 @@ def _unwound(path: _Path) -> Iterator[int]:
         yield link
 
 
-def _hitting_set(sets: list[int], size: int) -> Task[int | None]:
-    """At most `size` members, as bits, with one in each set."""
-    stack = [(0, 0)]
-    while stack:
-        chosen, barred = stack.pop()
-        missed = [one & ~barred for one in sets if not one & chosen]
-        yield 2 * _STEP + 150 * len(sets)
-        if not missed:
-            return chosen
-        for member in members(min(missed, key=int.bit_count)) if chosen.bit_count() < size else ():
-            stack.append((chosen | 1 << member, barred))
-            barred |= 1 << member
-    return None
+def _correction_set(tester: SubsetTester, refinement: Refinement) -> Task[Array]:
+    """Keep as many more links as can hold, and return the others. Every conflict has one of them."""
+    active = ~tester.problem.broken(refinement)
+    for link in np.flatnonzero(~active).tolist():
+        if not active[link]:
+            active[link] = True
+            larger = (yield from tester.test(active)).refinement
+            if larger is None:
+                active[link] = False
+            else:
+                active = ~tester.problem.broken(larger)
+    return np.flatnonzero(~active)
 
 
 class Neighbours:
@@ -153,27 +153,24 @@ class Neighbours:
         return tester, verdict.conflict if verdict.refinement is None else None
 
     def _shorten(self, reason: Reason, links: list[int]) -> Task[None]:
-        """A conflict has a link from outside each set that can hold. The dropped link comes first."""
+        """The smallest conflict is the smallest hitting set of the correction sets.
+
+        The dropped link comes first in `links`, and is always taken.
+        """
         tester, conflict = yield from self._conflict_among(links)
-        outside: list[int] = []
-        while (
-            conflict is not None
-            and (chosen := (yield from _hitting_set(outside, len(reason.conflict) - 2))) is not None
-        ):
+        if conflict is None:
+            return
+        corrections = Cores(Levels.binary(np.ones(len(links), np.int64)))
+        while (vector := (yield from corrections.below(len(reason.conflict) - 1))) is not None:
             active = np.zeros(len(tester.problem), bool)
-            active[[0, *members(chosen)]] = True
-            if (refinement := (yield from tester.test(active)).refinement) is None:
+            active[: len(links)] = vector > corrections.levels.bottom
+            active[0] = True
+            refinement = (yield from tester.test(active)).refinement
+            if refinement is None:
                 reason.conflict = [links[k] for k in np.flatnonzero(active)]
-                continue
-            active = ~tester.problem.broken(refinement)
-            for k in range(len(links)):
-                if not active[k]:
-                    active[k] = True
-                    if (refinement := (yield from tester.test(active)).refinement) is None:
-                        active[k] = False
-                    else:
-                        active = ~tester.problem.broken(refinement)
-            outside.append(sum(1 << k for k in np.flatnonzero(~active).tolist()))
+            else:
+                correction = yield from _correction_set(tester, refinement)
+                corrections.add([corrections.levels.top[correction]])
 
     def find_any(self, reason: Reason) -> Task[None]:
         """For a link whose conflict is no cycle. It has none if it could simply be kept."""

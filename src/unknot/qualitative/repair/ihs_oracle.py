@@ -16,8 +16,7 @@ class LinkOracle(Oracle):
     def __init__(self, tester: SubsetTester, best: Incumbent[Refinement]) -> None:
         self._tester, self._best, self._problem = tester, best, tester.problem
         self._links = np.flatnonzero(self._problem.weight)
-        costs = np.column_stack((np.zeros_like(self._links), self._problem.weight[self._links]))
-        self.levels = Levels(2 * np.arange(len(self._links) + 1), costs.ravel())
+        self.levels = Levels.binary(self._problem.weight[self._links])
 
     def _active(self, vector: Array) -> Array:
         active = np.zeros(len(self._problem), bool)

@@ -125,7 +125,7 @@ class Cores:
         yield _SET_UP + 15 * len(self._named) + search.work
         return self._vector(levels[search.best])
 
-    def below(self, limit: int, on_bound: Callable[[int], None]) -> Task[Array | None]:
+    def below(self, limit: int, on_bound: Callable[[int], None] = lambda _: None) -> Task[Array | None]:
         """Any vector that costs less than `limit`. Lower bounds on such vectors go to `on_bound`."""
         cores = np.arange(len(self))
         search, levels = self._search(cores)

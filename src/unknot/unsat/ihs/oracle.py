@@ -23,6 +23,13 @@ class Levels:
         self.component = owners(start)
         self.bottom, self.top = start[:-1], start[1:] - 1
 
+    @classmethod
+    def binary(cls, weights: Array) -> "Levels":
+        """Each component costs 0 or its weight."""
+        return cls(
+            2 * np.arange(len(weights) + 1), np.column_stack((np.zeros_like(weights), weights)).ravel()
+        )
+
     def total(self, vector: Array) -> int:
         return int(sum(self.cost[vector].tolist()))  # it may pass 64 bits
 
