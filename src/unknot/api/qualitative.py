@@ -1,28 +1,26 @@
 """`repair`, `check` and `infer`."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from unknot.api.arguments import arm_list, given, ihs_strategy, refuse_unused, require_one_of
-from unknot.core.clock import Clock, OutOfTimeError
+from unknot.core.clock import Clock
 from unknot.core.errors import InputError, quoted
-from unknot.core.result import History, Progress, Status, status_of
+from unknot.core.result import History, Progress, Status
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.consistency.chordal import all_pairs
 from unknot.qualitative.consistency.driver import ConsistencyCheck
-from unknot.qualitative.consistency.inference import Inference
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.driver import explain, keeping, name_hard_conflict
-from unknot.qualitative.explain.tolerant import TolerantInference
+from unknot.qualitative.explain.tolerant import possible_relations
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import CheckResult, InferResult, RepairResult
 from unknot.qualitative.problem import Problem
-from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import AS_PUBLISHED, METHODS, Options
 from unknot.qualitative.repair.polypus import Settings
-from unknot.qualitative.repair.rescaling import Weighing, lightest_repair
+from unknot.qualitative.repair.rescaling import Rescaler
+from unknot.qualitative.repair.weights import Weights
 from unknot.unsat.ihs.loop import Strategy
 from unknot.verify.qualitative import verify_consistent, verify_repair
 
@@ -89,52 +87,41 @@ def repair(
     network = keeping(network, keep)
 
     clock = Clock(time_limit)
-    weighing = Weighing(network)
-    history = History(weighing.units, weighing.problem.ceiling, on_progress)
+    run = Rescaler(Weights(network), method, Options(seed, threads, settings, strategy))
+    history = History(run.scale.units, run.scale.problem.ceiling, on_progress)
 
-    def note(run: RepairSearch) -> None:
-        if run.problem is weighing.problem:
-            history.units, history.ceiling = weighing.units, run.problem.ceiling
-            history.note(clock.seconds, run.upper, run.lower)
+    def note() -> None:
+        history.units, history.ceiling = run.scale.units, run.scale.problem.ceiling
+        history.note(clock.seconds, run.search.upper, run.true_lower)
 
-    run, witness = lightest_repair(weighing, method, Options(seed, threads, settings, strategy), clock, note)
-    problem, units = run.problem, weighing.units
-    cost = None if witness is None else problem.cost(witness.relations)
-    run.upper = problem.ceiling if cost is None else cost
-    note(run)
-    status, (_, shown, bound), tolerance = (
-        status_of(cost, run.lower, problem.ceiling),
-        history.points[-1],
-        0.0,
-    )
-    if witness is not None and weighing.error:
-        shown = float(weighing.cost(witness.relations))
-        tolerance = 2 * weighing.error + math.ulp(shown) if shown else 0.0
-    if status == Status.OPTIMAL:
-        bound = shown
-    elif shown is not None and bound is not None and bound >= shown:
-        bound = math.nextafter(shown, 0)  # floats cannot show so small a gap
+    clock.on_pause = note
+    run.run(clock)
+    note()
+    outcome, problem, witness = run.outcome(), run.scale.problem, run.witness
+    if run.scale.error:
+        history.end(clock.seconds, outcome.cost, outcome.bound)
 
     result = RepairResult(
-        status=_hedged(status, network),
+        status=_hedged(outcome.status, network),
         seconds=clock.seconds,
         file=network.file,
         left_out=network.provenance.left_out,
         name=network.name,
         interrupted=clock.interrupted,
-        cost=shown,
-        bound=bound,
-        tolerance=tolerance,
+        cost=outcome.cost,
+        bound=outcome.bound,
+        tolerance=outcome.tolerance,
         method=method,
         seed=seed,
         history=history.points,
         repairs=[],
         solution=None,
-        maximal=witness is not None and (run.maximal or not problem.broken(witness.relations).any()),
+        maximal=outcome.maximal,
         original=network,
     )
     if method == "greedus":
-        result.arm_costs = {arm: units.show(epoch.cost) for arm, epoch in zip(settings.arms, settings.log)}
+        costs = [run.scale.units.show(epoch.cost) for epoch in settings.log]
+        result.arm_costs = dict(zip(settings.arms, costs))
     afterwards = Clock(max(0, time_limit - result.seconds) + _GRACE * time_limit)
     afterwards.interrupted = clock.interrupted
     if witness is not None:
@@ -203,38 +190,21 @@ def infer(
             if str(node) not in network.numbers:
                 raise InputError(f"there is no node {quoted(node)}", network.file)
         first, second = (np.array([network.numbers[str(node)]]) for node in (source, target))
-    asked = first[first != second], second[first != second]
-    run = Inference(Problem.of(network), *asked)
-    ended = clock.attempt(run.run(closure))
-    status = verdict(run.consistent if ended else None, network)
-    planes, cost = None if run.consistent is False else run.possible, None
-    if run.consistent is False and not closure:
-        weighing = Weighing(network)
-        if weighing.error:
-            lightest_repair(weighing, "auto", Options(), clock, lambda run: None)
-        tolerant = TolerantInference(weighing.problem, *asked)
-        try:
-            tolerant.run(clock)
-        except OutOfTimeError:
-            ended = False
-        if tolerant.cost is not None:
-            planes, cost = tolerant.possible, weighing.units.show(tolerant.cost)
+    distinct = first != second
+    found = possible_relations(network, first[distinct], second[distinct], closure, clock)
     seconds, calculus, nodes = clock.seconds, network.calculus, network.nodes
-    possible = [] if planes is None else from_planes(planes) or [1 << calculus.identity]
+    possible = [] if found.planes is None else from_planes(found.planes) or [1 << calculus.identity]
     names = {relation: calculus.names(relation) for relation in set(possible)}
     pairs = zip(first.tolist(), second.tolist(), possible)
     return InferResult(
-        status=Status.CLOSED if closure and ended and run.consistent is None else status,
+        status=Status.CLOSED if found.is_only_closed else verdict(found.consistent, network),
         seconds=seconds,
         file=network.file,
         left_out=network.provenance.left_out,
         name=network.name,
         interrupted=clock.interrupted,
         relations={(nodes[x], nodes[y]): names[relation] for x, y, relation in pairs},
-        exact=ended
-        and status != Status.CLOSED
-        and run.consistent is not None
-        and (cost is None or calculus.decided_by_closure),
+        exact=found.exact,
         closure=closure,
-        repair_cost=cost,
+        repair_cost=found.repair_cost,
     )

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.costs import TOP
+from unknot.core.costs import TOP, Number
 from unknot.core.errors import InputError
 
 _NOISE = 2.0**-51  # the relative error of a few operations on floats
@@ -30,6 +30,11 @@ def as_fraction(number: Any) -> Fraction:
     number = number.item() if isinstance(number, np.generic) else number
     is_decimal = isinstance(number, float) and not number.is_integer()
     return Fraction(repr(number)) if is_decimal else Fraction(number)
+
+
+def as_number(exact: Fraction) -> Number:
+    """An integer if it is whole, as a float would lose the last digits of a large one."""
+    return int(exact) if exact.denominator == 1 else float(exact)
 
 
 def split(costs: Array, decimals: int = 0) -> tuple[Array, Array]:
@@ -61,6 +66,16 @@ def may_rescale(decimals: int, error: float, cost: int, tried_at: int) -> bool:
 
 def is_finer(new: FixedPoint, old: FixedPoint) -> bool:
     return new.error * _GAIN <= old.error or 10 ** (new.decimals - old.decimals) >= _GAIN
+
+
+def error_in_units(error: float, decimals: int) -> int:
+    """A bound on rounded costs is a true bound once it is lowered by this much."""
+    return math.ceil(Fraction(error) * Fraction(10) ** decimals)
+
+
+def tolerance_of(error: float, cost: Number | None) -> float:
+    """Rounding may flatter the answer and wrong a rival, and the cost is then shown as a float."""
+    return 2 * error + math.ulp(cost or 0) if error else 0
 
 
 def _fewest_decimals(fractions: Array, sizes: Array) -> int | None:

@@ -134,6 +134,14 @@ class History:
             cost, bound = (
                 self.units.show(value) if value < self.ceiling else None for value in (upper, lower)
             )
-            self.points.append(Progress(seconds, cost, bound))
-            if self.on_progress:
-                self.on_progress(self.points[-1])
+            self._add(Progress(seconds, cost, bound))
+
+    def end(self, seconds: float, cost: Number | None, bound: Number | None) -> None:
+        """Close with the result's own figures, which rounding may have set apart from the last point."""
+        if self.points[-1][1:] != (cost, bound):
+            self._add(Progress(seconds, cost, bound))
+
+    def _add(self, point: Progress) -> None:
+        self.points.append(point)
+        if self.on_progress:
+            self.on_progress(point)

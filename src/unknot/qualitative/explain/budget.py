@@ -14,7 +14,7 @@ class Budget(Clock):
         super().__init__(limit)
         self.wall, self._parent, self._work = wall, parent, 0
         self._deadline = wall.limit
-        self.until: Callable[[], bool] = bool
+        self.until: Callable[[], bool] | None = None  # ends it early
 
     @classmethod
     def for_links(cls, links: int, effort: float, wall: Clock) -> "Budget":
@@ -23,8 +23,8 @@ class Budget(Clock):
 
     @property
     def seconds(self) -> float:
-        is_over = self.wall.interrupted or self.wall.seconds >= self._deadline or self.until()
-        return math.inf if is_over else self._work / 1e9
+        is_late = self.wall.interrupted or self.wall.seconds >= self._deadline
+        return math.inf if is_late or (self.until is not None and self.until()) else self._work / 1e9
 
     @property
     def is_spent(self) -> bool:

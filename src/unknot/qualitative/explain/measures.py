@@ -5,17 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from unknot.core.clock import Task
-from unknot.qualitative.consistency.blocks import series, standalone
+from unknot.qualitative import tuning
+from unknot.qualitative.consistency.blocks import constraining, hopeless, series, standalone, unsolved_blocks
+from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.consistency.conflicts import all_soft, minimise_conflict
 from unknot.qualitative.consistency.subsets import SubsetTester
+from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.shortest import Neighbours, Reason
 from unknot.qualitative.problem import Problem
 
-Conflicts = dict[frozenset[int], None]  # a set that keeps its order
+_Conflicts = dict[frozenset[int], None]  # a set that keeps its order
 _Links = frozenset[int]
 
 
-def short_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
+def _short_conflicts(problem: Problem, found: _Conflicts) -> Task[None]:
     """One for each link that has one, so that a small budget still finds a fair sample."""
     path = series(problem)
     path_length = np.bincount(path)[path]
@@ -40,7 +43,7 @@ def _branches(without: _Links, within: _Links, choices: list[int]) -> Iterator[t
         yield without | {choices[count]}, within.union(choices[:count])
 
 
-def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
+def _all_conflicts(problem: Problem, found: _Conflicts) -> Task[None]:
     """Reiter's tree: any other minimal conflict lacks one of this one's links, and has those before it."""
     tester = SubsetTester(standalone(all_soft(problem), np.arange(len(problem))))
     path = series(problem).tolist()  # the first link of a path stands for all of it
@@ -62,3 +65,33 @@ def all_conflicts(problem: Problem, found: Conflicts) -> Task[None]:
             yield 300_000
             found[conflict := frozenset(links)] = None
         pending.append(_branches(without, within, sorted({path[link] for link in conflict} - within)))
+
+
+def minimal_conflicts(problem: Problem, suspects: list[int], budget: Budget) -> tuple[list[list[int]], bool]:
+    """Only blocks with a suspect are searched. Also returns whether no conflict is missing."""
+    useful, relations = constraining(problem), problem.label.copy()
+    relations[suspects] = problem.algebra.universal
+    blocks = [useful[block] for block in unsolved_blocks(problem.subset(useful), relations[useful])]
+    conflicts = [[link] for link in np.flatnonzero(hopeless(problem)).tolist()]
+    complete = True
+    for done, links in enumerate(blocks):
+        part, found = problem.subset(links), _Conflicts()
+        own = budget.portion(1 / (len(blocks) - done))
+        if problem.calculus.decided_by_closure:
+            part = part.compact()
+            own.portion(tuning.CYCLES_SHARE).attempt(_short_conflicts(part, found))
+        try:
+            complete &= own.attempt(_all_conflicts(part, found))
+        except TooDenseError:
+            complete = False
+        conflicts += [links[sorted(conflict)].tolist() for conflict in found]
+    return conflicts, complete
+
+
+def blame(conflicts: list[list[int]]) -> list[tuple[int, float]]:
+    """Each conflict shares one unit equally between its links. The link with most comes first."""
+    shares: dict[int, float] = {}
+    for conflict in conflicts:
+        for link in conflict:
+            shares[link] = shares.get(link, 0) + 1 / len(conflict)
+    return sorted(shares.items(), key=lambda item: (-round(item[1], 9), item[0]))

@@ -1,20 +1,25 @@
 """Inference that tolerates inconsistency: a relation is possible if some optimal repair allows it."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.clock import Clock, OutOfTimeError
+from unknot.core.costs import Number
 from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import hopeless
 from unknot.qualitative.consistency.inference import Inference
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.optima import other_repairs, repair_within
 from unknot.qualitative.explain.parts import repaired_parts
+from unknot.qualitative.model.network import Network
 from unknot.qualitative.problem import Problem
 from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import Options
+from unknot.qualitative.repair.rescaling import Rescaler
+from unknot.qualitative.repair.weights import Weights
 
 
 @dataclass
@@ -70,3 +75,44 @@ class TolerantInference:
             self.possible = self._seen
         else:
             self._ask_about_each_pair(self.cost, budget)
+
+
+class Possible(NamedTuple):
+    planes: Array | None  # [pair, plane], or None if there is neither a solution nor a proven repair
+    consistent: bool | None
+    exact: bool
+    is_only_closed: bool = False  # closure found no fault, and no more was asked
+    repair_cost: Number | None = None
+
+
+def _under_optimal_repairs(network: Network, source: Array, target: Array, clock: Clock) -> Possible:
+    weights = Weights(network)
+    scale = weights.first_scale
+    if scale.error:
+        rescaler = Rescaler(weights, "auto", Options())
+        rescaler.run(clock)
+        scale = rescaler.scale
+    inference, ended = TolerantInference(scale.problem, source, target), True
+    try:
+        inference.run(clock)
+    except OutOfTimeError:
+        ended = False
+    if inference.cost is None:
+        return Possible(None, consistent=False, exact=ended)
+    exact = ended and network.calculus.decided_by_closure
+    return Possible(inference.possible, False, exact, repair_cost=scale.units.show(inference.cost))
+
+
+def possible_relations(
+    network: Network, source: Array, target: Array, closure_only: bool, clock: Clock
+) -> Possible:
+    """What some solution allows between these pairs of nodes, or if there is none, some optimal repair."""
+    inference = Inference(Problem.of(network), source, target)
+    ended = clock.attempt(inference.run(closure_only))
+    if inference.consistent is False:
+        if closure_only:
+            return Possible(None, consistent=False, exact=True)
+        return _under_optimal_repairs(network, source, target, clock)
+    if not ended or inference.consistent is None:
+        return Possible(inference.possible, consistent=None, exact=False, is_only_closed=ended)
+    return Possible(inference.possible, consistent=True, exact=network.calculus.decided_by_closure)

@@ -101,14 +101,14 @@ class RepairSearch:
         lower = sum(ceiling if best.lower >= best.ceiling else best.lower for best in bests)
         self.upper, self.lower = min(self._sunk + upper, ceiling), min(self._sunk + lower, ceiling)
 
-    def _tallied(self, task: Task[None], until: Callable[[], bool] = bool) -> Task[None]:
+    def _tallied(self, task: Task[None], until: Callable[[], bool] | None = None) -> Task[None]:
         due = 0
         for work in task:
             due -= work
             if due <= 0:
                 self._tally()
                 due = 10_000 * len(self._blocks)
-            if self.lower >= self.problem.ceiling or until():
+            if self.lower >= self.problem.ceiling or (until is not None and until()):
                 return
             yield work
 
@@ -117,7 +117,7 @@ class RepairSearch:
             if not block.best.closed or (~block.problem.hard & (block.problem.weight == 0)).any():
                 yield from put_back(block.tester, block.best)
 
-    def run(self, clock: Clock, until: Callable[[], bool] = bool) -> None:
+    def run(self, clock: Clock, until: Callable[[], bool] | None = None) -> None:
         """The search ends early once `until` holds."""
         if self.lower >= self.problem.ceiling:
             return

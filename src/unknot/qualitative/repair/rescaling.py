@@ -1,122 +1,118 @@
-"""A network's weights as integers, and the search for a repair while they gain digits."""
+"""Repairing a network whose weights may need rounding: search again whenever a good repair frees digits."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
-
-import numpy as np
+from typing import NamedTuple
 
 from unknot.core.clock import Clock
-from unknot.core.costs import TOP, Number, Units
-from unknot.core.errors import InputError
-from unknot.core.fixed_point import Amounts, FixedPoint, as_fraction, is_finer, may_rescale
+from unknot.core.costs import Number
+from unknot.core.fixed_point import error_in_units, is_finer, may_rescale, tolerance_of
+from unknot.core.result import Status, status_of
 from unknot.qualitative.consistency.witness import Witness
-from unknot.qualitative.model.network import Network
-from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import Options
-
-# A weight is spoilt if rounding moves it by more than this share, unless it moves too little to matter.
-_SPOILT, _NEGLIGIBLE = 0.01, 1e-9
+from unknot.qualitative.repair.weights import Scale, Weights
 
 
-class Weighing:
-    """`problem` costs any repair to within `error`. A link too heavy for an optimal repair may be hard."""
+class Outcome(NamedTuple):
+    """What is known at the end, in the user's units."""
 
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._weights = [0 if hard else weight for weight, hard in zip(network.weights, network.hard)]
-        whole = list(map(int, self._weights))
-        has_fractions = whole != self._weights
-        total = sum(map(math.ceil, self._weights)) if has_fractions else sum(whole)
-        if total >= TOP - 1:
-            raise InputError(
-                f"the weights add up to 2^62 or more, and the largest is {max(self._weights)}: "
-                "scale them down, or make links hard",
-                network.file,
-            )
-        self.problem = self._given = Problem.of(network, whole)
-        self.units, self.error, self._tried_at = Units(), 0.0, Fraction(total)
-        if has_fractions:
-            self._amounts = Amounts(
-                whole=self._given.weight,
-                fraction=np.array([weight % 1 for weight in self._weights]),
-                group=np.arange(len(whole)),
-                times=np.ones(len(whole), np.int64),
-                always_pays=np.zeros(len(whole), bool),
-            )
-            self._adopt(self._amounts.fixed_point())
+    status: Status
+    cost: Number | None
+    bound: Number | None
+    tolerance: float
+    maximal: bool
 
-    def _adopt(self, fixed: FixedPoint) -> None:
-        hard = self._given.hard | (fixed.costs >= TOP)
-        self.problem = replace(self._given, weight=np.where(hard, 0, fixed.costs), hard=hard)
-        self._fixed, self.units, self.error = fixed, Units(fixed.decimals), fixed.error
 
-    def cost(self, relations: Refinement) -> Fraction:
-        """From the weights as they were given."""
-        broken = np.flatnonzero(self._given.broken(relations)).tolist()
-        return sum((as_fraction(self._weights[link]) for link in broken), Fraction())
+class Rescaler:
+    """`scale` and `search` are those of the present round. `witness` is the best solution of all rounds."""
 
-    def spoilt(self) -> list[Number]:
-        """The weights that rounding has changed beyond recognition."""
-        if not self.error:
-            return []
-        given = self._amounts.whole + self._amounts.fraction
-        moved = np.abs(self.problem.weight / 10.0**self.units.decimals - given)
-        is_spoilt = ~self.problem.hard & (moved > np.maximum(_SPOILT * given, _NEGLIGIBLE))
-        return [self._weights[link] for link in np.flatnonzero(is_spoilt)]
+    def __init__(self, weights: Weights, method: str, options: Options) -> None:
+        self._weights, self._method, self._options = weights, method, options
+        self._tried_at = Fraction(weights.total)
+        self.witness: Witness | None = None
+        self._begin_round(weights.first_scale)
 
-    def refine(self, limit: Fraction, at_any_gain: bool = False) -> bool:
-        """Keep more digits, if that is worth it now that some repair costs `limit` or less."""
-        decimals = self.units.decimals
-        cost, tried_at = (math.ceil(value * 10**decimals) for value in (limit, self._tried_at))
-        if not (at_any_gain or may_rescale(decimals, self.error, cost, tried_at)):
-            return False
-        fixed, self._tried_at = self._amounts.fixed_point(limit), limit
-        is_better = fixed.decimals > decimals if at_any_gain else is_finer(fixed, self._fixed)
-        if is_better:
-            self._adopt(fixed)
-        return is_better
+    def _begin_round(self, scale: Scale) -> None:
+        self._options.polypus.log.clear()
+        self.scale, self.search = scale, RepairSearch(scale.problem, self._method, self._options)
+        self._next_scale: Scale | None = None
 
-    def refusal(self) -> InputError:
-        heaviest = max(self._weights[link] for link in np.flatnonzero(~self.problem.hard))
-        return InputError(
-            f"weights such as {max(self.spoilt())} and {heaviest} are too far apart to add up in 18 digits: "
-            "bring them closer, or make links hard",
-            self._network.file,
+    @property
+    def true_lower(self) -> int:
+        """The round's bound, less what rounding may have added to it."""
+        lower = self.search.lower
+        if not self.scale.error or lower >= self.scale.problem.ceiling:
+            return lower
+        return max(0, lower - error_in_units(self.scale.error, self.scale.fixed.decimals))
+
+    def _finer(self, limit: Fraction) -> Scale | None:
+        """A scale that is worth a new round, now that some repair costs `limit` or less."""
+        fixed = self.scale.fixed
+        cost, tried_at = (math.ceil(value * 10**fixed.decimals) for value in (limit, self._tried_at))
+        if not may_rescale(fixed.decimals, fixed.error, cost, tried_at):
+            return None
+        self._tried_at = limit
+        scale = self._weights.scale(limit)
+        return scale if is_finer(scale.fixed, fixed) else None
+
+    def _frees_digits(self) -> bool:
+        scale, upper = self.scale, self.search.upper
+        if upper < scale.problem.ceiling:
+            self._next_scale = self._finer(Fraction(upper, 10**scale.fixed.decimals) + Fraction(scale.error))
+        return self._next_scale is not None
+
+    def _keep_best(self) -> None:
+        problem, found = self.scale.problem, self.search.witness()
+        if found is not None and (
+            self.witness is None or problem.cost(found.relations) <= problem.cost(self.witness.relations)
+        ):
+            self.witness = found
+        else:
+            self.search.maximal = False
+        self.search.upper = problem.ceiling if self.witness is None else problem.cost(self.witness.relations)
+
+    def _finer_or_refuse(self, cost: Fraction) -> Scale:
+        """A proof is worth nothing if weights are spoilt, so any further digit is taken."""
+        self._tried_at = cost
+        scale = self._weights.scale(cost)
+        if scale.fixed.decimals <= self.scale.fixed.decimals:
+            raise self._weights.refusal(self.scale)
+        return scale
+
+    def _round(self, clock: Clock) -> Scale | None:
+        """Return the scale of the next round, if one is to follow."""
+        self.search.run(clock, until=self._frees_digits if self.scale.error else None)
+        self._keep_best()
+        if self.witness is None or not self.scale.error:
+            return None
+        if self._next_scale is not None:
+            return self._next_scale
+        cost, is_proven = self._weights.cost(self.witness.relations), self.search.upper <= self.search.lower
+        is_late = clock.interrupted or clock.seconds > clock.limit / 2
+        if not cost or (is_late and not is_proven):  # a new round would only lose the bound
+            return None
+        if is_proven and self._weights.spoilt(self.scale):
+            return self._finer_or_refuse(cost)
+        return self._finer(cost)
+
+    def run(self, clock: Clock) -> None:
+        while (scale := self._round(clock)) is not None:
+            self._begin_round(scale)
+
+    def outcome(self) -> Outcome:
+        scale, search, ceiling = self.scale, self.search, self.scale.problem.ceiling
+        bound = scale.units.show(self.true_lower) if search.lower < ceiling else None
+        if self.witness is None:
+            return Outcome(status_of(None, search.lower, ceiling), None, bound, 0.0, False)
+        relations = self.witness.relations
+        status = status_of(search.upper, search.lower, ceiling)
+        cost = float(self._weights.cost(relations)) if scale.error else scale.units.show(search.upper)
+        if status == Status.OPTIMAL:
+            bound = cost
+        elif bound is not None and bound >= cost:
+            bound = math.nextafter(cost, 0)  # floats cannot show so small a gap
+        tolerance = tolerance_of(scale.error, cost) if cost and scale.error else 0.0
+        return Outcome(
+            status, cost, bound, tolerance, search.maximal or not scale.problem.broken(relations).any()
         )
-
-
-def lightest_repair(
-    weighing: Weighing, method: str, options: Options, clock: Clock, on_pause: Callable[[RepairSearch], None]
-) -> tuple[RepairSearch, Witness | None]:
-    """Start again whenever a repair frees digits. Return the last run, and the best solution of all."""
-    best: Witness | None = None
-
-    def frees_digits() -> bool:
-        if not weighing.error or run.upper >= run.problem.ceiling:
-            return False
-        return weighing.refine(Fraction(run.upper, 10**weighing.units.decimals) + Fraction(weighing.error))
-
-    while True:
-        options.polypus.log.clear()
-        run = RepairSearch(weighing.problem, method, options)
-        clock.on_pause = lambda: on_pause(run)  # noqa: B023
-        run.run(clock, until=frees_digits)
-        clock.on_pause = None
-        known = [found for found in (run.witness(), best) if found is not None]
-        earlier, best = best, min(known, key=lambda found: run.problem.cost(found.relations), default=None)
-        run.maximal &= best is not earlier
-        if best is None or (run.problem is weighing.problem and not weighing.error):
-            return run, best
-        if run.problem is weighing.problem:
-            cost, is_proven = weighing.cost(best.relations), run.problem.cost(best.relations) <= run.lower
-            is_late = clock.interrupted or clock.seconds > clock.limit / 2
-            if not cost or (is_late and not is_proven):  # a new start would only lose the bound
-                return run, best
-            must_refine = is_proven and bool(weighing.spoilt())
-            if not weighing.refine(cost, at_any_gain=must_refine):
-                if must_refine:
-                    raise weighing.refusal()
-                return run, best
