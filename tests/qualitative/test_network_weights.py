@@ -34,7 +34,9 @@ def assert_true(result, least):
     """Every claim of a result, given the true least cost."""
     cost = sum(exactly(repair.weight) for repair in result.repairs)
     assert result.cost == (cost if type(result.cost) is int else float(cost))
-    assert result.lower_bound - Fraction(result.tolerance) <= max(least, float(least))
+    slack = Fraction(result.tolerance) if result.status == "optimal" else 0
+    assert result.lower_bound - slack <= max(least, float(least))
+    assert all(point.bound <= max(least, float(least)) for point in result.history[:-1])
     assert (result.status == "optimal") == (result.lower_bound == result.cost)
     if result.status == "optimal":
         assert cost - least <= result.tolerance
@@ -127,6 +129,19 @@ def test_close_floats_are_told_apart_beside_a_large_weight():
     result = unknot.repair(triangles(1 / 3 + 1e-9, 1 / 3, 1e12))
     assert (result.status, result.cost) == ("optimal", 1 / 3)
     assert 0 < result.tolerance < 1e-12
+
+
+def test_a_bound_stays_true_where_rounding_raises_the_weights():
+    network = triangles(2 / 3, 5, 5, 2 / 3, 5, 5)
+    optimum, least = unknot.repair(network), 2 * exactly(2 / 3)
+    assert optimum.status == "optimal" and optimum.tolerance > 0
+    assert optimum.history[-1][1:] == (optimum.cost, optimum.cost)
+    assert 0 < max(Fraction(point.bound) for point in optimum.history[:-1]) <= least
+    # Only search can tell that these two links conflict, and annealing does not search.
+    network.add("x", "before|after", "y")
+    network.add("x", "meets|met_by", "y")
+    unproven = unknot.repair(network, method="anneal", time_limit=0.2, effort=0)
+    assert unproven.status == "feasible" and Fraction(unproven.lower_bound) <= least
 
 
 def test_weights_that_cannot_be_added_up_are_named():

@@ -13,6 +13,7 @@ from unknot.core.arrays import Array
 from unknot.core.clock import Clock, OutOfTimeError
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, WrongAnswerError
+from unknot.core.fixed_point import tolerance_of
 from unknot.core.result import History, Progress, Status
 from unknot.verify.weighted import exact_cost, table_costs
 from unknot.weighted.explain.infeasibility import Diagnosis
@@ -47,9 +48,7 @@ def _rechecked_cost(model: CostNetwork, answer: Answer) -> Number:
 
 
 def _tolerance(model: CostNetwork, error: float, cost: Number | None) -> float:
-    """Rounding may flatter the answer and wrong a rival, and the cost is then shown as a float."""
-    error += model.reading_error
-    return 2 * error + math.ulp(cost or 0) if error else 0
+    return tolerance_of(error + model.reading_error, cost)
 
 
 def _add_runners_up(
@@ -151,10 +150,7 @@ def solve(
         values=answer.values if answer else None,
         solution=_named(model, answer.values) if answer else None,
     )
-    if history.points[-1][1:] != (result.cost, result.bound):
-        history.points.append(Progress(seconds, result.cost, result.bound))
-        if on_progress:
-            on_progress(history.points[-1])
+    history.end(seconds, result.cost, result.bound)
     if solutions > 1 and answer and answer.is_optimal:
         _add_runners_up(result, model, answer, solutions, options, clock)
     if status == Status.INFEASIBLE:

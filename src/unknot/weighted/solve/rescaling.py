@@ -1,6 +1,5 @@
 """Minimising a model whose costs may need rounding: solve again whenever a good solution frees digits."""
 
-import math
 from collections.abc import Sequence
 from contextlib import closing
 from fractions import Fraction
@@ -11,7 +10,7 @@ import numpy as np
 from unknot.core.clock import Task
 from unknot.core.costs import TOP
 from unknot.core.errors import WrongAnswerError
-from unknot.core.fixed_point import is_finer, may_rescale
+from unknot.core.fixed_point import error_in_units, is_finer, may_rescale
 from unknot.weighted.functions.columns import Table, Tables, canonical
 from unknot.weighted.model.cost_network import CostNetwork
 from unknot.weighted.model.packing import Packed
@@ -49,7 +48,7 @@ class Rescaler:
         minimiser = self.minimiser
         if not self._rounding or self.is_infeasible:
             return minimiser.lower
-        return minimiser.lower - math.ceil(Fraction(self.error) * Fraction(10) ** minimiser.units.decimals)
+        return minimiser.lower - error_in_units(self.error, minimiser.units.decimals)
 
     @property
     def is_infeasible(self) -> bool:
