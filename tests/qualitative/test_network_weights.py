@@ -159,6 +159,22 @@ def test_the_recheck_notices_a_wrong_fraction_beside_a_large_weight():
         verify_repair(network, record | {"cost": 0})
 
 
+@pytest.mark.parametrize(
+    ("weight", "factor", "scaled", "lost"),
+    [
+        (0.1, 3, 0.3, 0.9),
+        (1e-15, 1, 1e-15, 3e-15),
+        (3e-14, 0.1, 3e-15, 9e-15),
+        (2**55 + 1, 1.0, 2**55 + 1, 3 * 2**55 + 3),
+        (2**55 + 2, 0.5, 2**54 + 1, 3 * 2**54 + 3),
+    ],
+)
+def test_merged_weights_and_their_losses_are_exact(weight, factor, scaled, lost):
+    pool = unknot.merge([triangles(*[weight] * 9)], [factor], ["one"])
+    assert pool.weights == [scaled] * 9
+    assert unknot.repair(pool, effort=0).losses == {"one": (9, 3, lost)}
+
+
 def test_a_number_and_its_text_name_one_node():
     network = unknot.Network()
     network.add_node(1)

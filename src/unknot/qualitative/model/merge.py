@@ -6,8 +6,14 @@ from dataclasses import replace
 
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
+from unknot.core.fixed_point import as_fraction, as_number
 from unknot.core.result import Provenance
 from unknot.qualitative.model.network import Network
+
+
+def _scaled(weight: Number, factor: Number) -> Number:
+    """The product of the numbers as they are written, so that 3 times 0.1 is 0.3."""
+    return factor if factor == math.inf else as_number(as_fraction(weight) * as_fraction(factor))
 
 
 def merge(
@@ -38,9 +44,10 @@ def merge(
             guess._replace(links=range(len(pool) + guess.links.start, len(pool) + guess.links.stop))
             for guess in network.guesses
         ]
+        scaled = {weight: _scaled(weight, factor) for weight in set(network.weights)}
         for index, weight in enumerate(network.weights):
-            scaled = factor if math.isinf(factor) else round(weight * factor, 12)
-            pool.add_copy(network, index, weight=scaled, id=f"{name}:{network.id_of(index)}", origin=name)
+            id = f"{name}:{network.id_of(index)}"
+            pool.add_copy(network, index, weight=scaled[weight], id=id, origin=name)
     if first.vocabulary and len({one.vocabulary and one.vocabulary.name for one in networks}) == 1:
         instants = frozenset(node for one in networks if one.vocabulary for node in one.vocabulary.instants)
         pool.vocabulary = replace(first.vocabulary, instants=instants)

@@ -1,13 +1,15 @@
 """The results of the commands on qualitative networks."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from unknot.core.costs import Number
+from unknot.core.fixed_point import as_fraction, as_number
 from unknot.core.notebook import html_table
 from unknot.core.result import Optimum, Result
 from unknot.qualitative.model.labelling import Labelled, decided
@@ -98,11 +100,12 @@ class RepairResult(Optimum):
     @property
     def losses(self) -> dict[str, Losses]:
         """By annotator or file, where links have one."""
-        lost: dict[str | None, list[Number]] = {}
+        changed = Counter(repair.origin for repair in self.repairs)
+        cost = defaultdict[str | None, Fraction](Fraction)
         for repair in self.repairs:
-            lost.setdefault(repair.origin, []).append(repair.weight)
+            cost[repair.origin] += as_fraction(repair.weight)
         return {
-            origin: Losses(count, len(lost.get(origin, ())), round(sum(lost.get(origin, ())), 12))
+            origin: Losses(count, changed[origin], as_number(cost[origin]))
             for origin, count in Counter(self.original.origins.values()).items()
         }
 
