@@ -30,9 +30,22 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Link:
-    """`source` stands in one of `relations` to `target`."""
+    """`source` stands in one of `relations` to `target`.
 
-    index: int  # position in the network
+    Attributes:
+        index: Its position in the network, from 0.
+        id: Its id in the input, or else its number from 1.
+        line: Its line in the file, if it has one.
+        source: The name of its first node.
+        target: The name of its second node.
+        relations: The base relations that it allows.
+        weight: The cost of changing it.
+        hard: Whether it must never change.
+        label: Its relations as the file spells them, if they are known.
+        origin: The annotator or file that it came from, if it has one.
+    """
+
+    index: int
     id: str
     line: int | None
     source: str
@@ -40,8 +53,8 @@ class Link:
     relations: tuple[str, ...]
     weight: Number
     hard: bool
-    label: str | None = None  # as the file spells it
-    origin: str | None = None  # the annotator or file that it came from
+    label: str | None = None
+    origin: str | None = None
 
     def __str__(self) -> str:
         return f"{self.source} {'|'.join(self.relations) or '(nothing)'} {self.target}"

@@ -44,15 +44,34 @@ def _listed(groups: list[list[Link]]) -> list[list[dict[str, Any]]]:
 
 @dataclass(frozen=True, kw_only=True)
 class Repair(Link):
-    """A link to change, and the base relation that holds in its place."""
+    """A link to change, and the base relation that holds in its place.
+
+    Attributes:
+        index: Its position in the network, from 0.
+        id: Its id in the input, or else its number from 1.
+        line: Its line in the file, if it has one.
+        source: The name of its first node.
+        target: The name of its second node.
+        relations: The base relations that it allows.
+        weight: The cost of changing it.
+        hard: Whether it must never change.
+        label: Its relations as the file spells them, if they are known.
+        origin: The annotator or file that it came from, if it has one.
+        now: The base relation that it has in the solution.
+        mark: `forced` if every optimal repair changes it, `choice` if one keeps it, or `undetermined`.
+        conflict: This link, then kept links that cannot hold with it, as a chain. It is empty if the
+            budget for explaining found none.
+        shortest: Whether it is proven that no such conflict is shorter.
+        new_label: The most specific label for `now` in the file's vocabulary, if there is one.
+        edit: Once the file is written: `relabelled`, `vague` or `removed`.
+        written: Once the file is written: the label that it holds.
+    """
 
     now: str
     mark: Mark = Mark.UNDETERMINED
-    # This link, and kept links that cannot hold with it, as a chain. Empty if none was found in the budget.
     conflict: tuple[Link, ...] = field(default=(), repr=False)
-    shortest: bool = False  # it is proven that no such conflict is shorter
-    new_label: str | None = None  # the most specific label for `now` in the file's vocabulary, if it has one
-    # Once the file is written: "relabelled", "vague" or "removed", and the label that it holds.
+    shortest: bool = False
+    new_label: str | None = None
     edit: str | None = None
     written: str | None = None
 
@@ -68,18 +87,50 @@ class Repair(Link):
 
 @dataclass(kw_only=True)
 class RepairResult(Optimum):
+    """What `repair` returns.
+
+    Attributes:
+        status: `optimal`, `feasible`, `infeasible` (the hard links conflict) or `unknown`. A repair is
+            `closed` where closure is not known to decide the calculus.
+        cost: The weight of the changed links, or None if no repair was found.
+        bound: No repair costs less. It is None if there is no repair.
+        lower_bound: The same as `bound`.
+        upper_bound: Always None.
+        maximised: Always false.
+        tolerance: Where weights had to be rounded, `optimal` holds to within this. Otherwise 0.
+        repairs: The links to change.
+        solution: Each node's [start, end] or point; in other calculi, [source, relation, target] lists.
+        network: A repaired copy of the input, or None if no repair was found.
+        original: A copy of the input, in which the links of `keep` are hard.
+        maximal: Whether it was checked that no changed link could simply be kept.
+        alternatives: If asked for, the links that each other optimal repair changes.
+        no_more_alternatives: Whether it is proven that `alternatives` has them all.
+        conflicts: If it is infeasible, hard links that cannot all hold.
+        minimal: Whether each of `conflicts` can hold without any one of its links.
+        labelling: The label chosen for each pair that has probabilities.
+        log_probability: The natural logarithm of that labelling's probability.
+        losses: For each annotator or file, its links, how many were changed, and their cost.
+        arm_costs: For the method `greedus`, what each arm costs alone.
+        method: The method that was asked for.
+        seed: The seed of the run.
+        history: A `Progress` for each change of the cost or the bound.
+        seconds: The solver's time, without reading, compiling or explaining.
+        file: The file that the network was read from, if any.
+        name: The network's name.
+        interrupted: Whether Ctrl-C ended the run.
+        left_out: A `count` of what the reader left out of the file, and `notes` on the first cases.
+    """
+
     repairs: list[Repair]
     solution: Solution | None = field(repr=False)
-    maximal: bool  # it was checked that no changed link could simply be kept
+    maximal: bool
     original: Network = field(repr=False)
-    arm_costs: dict[str, Any] | None = None  # GREEDUS: what each arm costs alone
-    alternatives: list[list[Link]] | None = None  # the links that other optimal repairs change
+    arm_costs: dict[str, Any] | None = None
+    alternatives: list[list[Link]] | None = None
     no_more_alternatives: bool = False
-    conflicts: list[list[Link]] = field(
-        default_factory=list
-    )  # if infeasible: hard links that cannot all hold
+    conflicts: list[list[Link]] = field(default_factory=list)
     minimal: bool = False
-    labelling: list[Labelled] | None = field(default=None, repr=False)  # for pairs with probabilities
+    labelling: list[Labelled] | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
         if self.conflicts:
@@ -136,8 +187,25 @@ class RepairResult(Optimum):
 
 @dataclass(kw_only=True)
 class CheckResult(Result):
+    """What `check` returns.
+
+    Attributes:
+        status: `consistent`, `inconsistent` or `unknown`. It is `closed` where closure finds no fault,
+            but is not known to decide the calculus.
+        conflicts: Sets of links that cannot all hold, shortest first. No two share a link.
+        minimal: Whether each conflict can hold without any one of its links.
+        solution: Each node's [start, end] or point; in other calculi, [source, relation, target] lists.
+            It is None unless all links can hold.
+        original: A copy of the input.
+        seconds: The solver's time, without reading or compiling.
+        file: The file that the network was read from, if any.
+        name: The network's name.
+        interrupted: Whether Ctrl-C ended the run.
+        left_out: A `count` of what the reader left out of the file, and `notes` on the first cases.
+    """
+
     conflicts: list[list[Link]]
-    minimal: bool  # without any one of its links, each conflict can hold
+    minimal: bool
     solution: Solution | None = field(repr=False)
     original: Network = field(repr=False)
 
@@ -153,10 +221,26 @@ class CheckResult(Result):
 
 @dataclass(kw_only=True)
 class InferResult(Result):
+    """What `infer` returns.
+
+    Attributes:
+        status: `consistent`, `inconsistent` or `unknown`. It is `closed` where closure finds no fault,
+            but is not known to decide the calculus.
+        relations: For each (source, target) that was asked about, the base relations that are possible.
+        exact: If false, some of the relations listed may be impossible.
+        closure: Whether only closure was asked for.
+        repair_cost: If the network is inconsistent, the cost of an optimal repair. The relations are then
+            those that some optimal repair allows.
+        seconds: The solver's time, without reading or compiling.
+        file: The file that the network was read from, if any.
+        name: The network's name.
+        interrupted: Whether Ctrl-C ended the run.
+        left_out: A `count` of what the reader left out of the file, and `notes` on the first cases.
+    """
+
     relations: dict[tuple[str, str], tuple[str, ...]]
-    exact: bool  # otherwise some of the relations listed may be impossible
+    exact: bool
     closure: bool = False
-    # Set if the network is inconsistent, and the relations are those that some optimal repair allows.
     repair_cost: Number | None = None
 
     def _repr_html_(self) -> str:
@@ -177,12 +261,32 @@ class InferResult(Result):
 
 @dataclass(kw_only=True)
 class MeasureResult(Result):
-    cost: Number | None  # of the best repair found
+    """What `measure` returns.
+
+    Attributes:
+        status: `consistent`, `inconsistent` or `unknown`. It is `closed` where closure finds no fault,
+            but is not known to decide the calculus.
+        cost: The cost of the best repair found, if any.
+        lower_bound: No repair costs less.
+        links: The number of links.
+        conflicts: The number of minimal conflicts found.
+        blame: Each link that is in one, with its Shapley value, the highest first.
+        share: The share of the links that are in a minimal conflict.
+        exact: If false, not all conflicts were found, and what follows from them is a lower bound.
+        original: A copy of the input.
+        seconds: The solver's time, without reading or compiling.
+        file: The file that the network was read from, if any.
+        name: The network's name.
+        interrupted: Whether Ctrl-C ended the run.
+        left_out: A `count` of what the reader left out of the file, and `notes` on the first cases.
+    """
+
+    cost: Number | None
     lower_bound: Number | None
     links: int
-    conflicts: int  # the number of minimal ones
-    blame: list[tuple[Link, float]] = field(repr=False)  # the links in them, the most to blame first
-    exact: bool  # otherwise not all conflicts were found, and what follows from them is a lower bound
+    conflicts: int
+    blame: list[tuple[Link, float]] = field(repr=False)
+    exact: bool
     original: Network = field(repr=False)
 
     def _repr_html_(self) -> str:
@@ -203,8 +307,22 @@ class MeasureResult(Result):
 
 @dataclass(kw_only=True)
 class SplitResult(Result):
+    """What `split` returns.
+
+    Attributes:
+        status: Of the whole network: `consistent`, `inconsistent` or `unknown`. It is `closed` where
+            closure finds no fault, but is not known to decide the calculus.
+        parts: Consistent networks that share the links out, each the largest found among the links left.
+        unplaced: Links that fail on their own, and any that were left when time ran out.
+        seconds: The solver's time, without reading or compiling.
+        file: The file that the network was read from, if any.
+        name: The network's name.
+        interrupted: Whether Ctrl-C ended the run.
+        left_out: A `count` of what the reader left out of the file, and `notes` on the first cases.
+    """
+
     parts: list[Network]
-    unplaced: list[Link]  # links that fail on their own, and any that were left when time ran out
+    unplaced: list[Link]
 
     def to_dict(self) -> dict[str, Any]:
         parts = _listed([part.links for part in self.parts])
