@@ -1,6 +1,6 @@
 """`measure` and `split`: how inconsistent a network is, and where."""
 
-from unknot.api.qualitative import repair, require_network, verdict
+from unknot.api.qualitative import common_fields, repair, require_network, verdict
 from unknot.core.clock import Clock
 from unknot.qualitative import tuning
 from unknot.qualitative.explain.budget import Budget
@@ -29,11 +29,7 @@ def measure(network: Network, *, time_limit: float = 30, effort: float = 1) -> M
         consistent = False
     return MeasureResult(
         status=verdict(consistent, network),
-        seconds=clock.seconds,
-        file=network.file,
-        left_out=network.provenance.left_out,
-        name=network.name,
-        interrupted=clock.interrupted,
+        **common_fields(network, clock),
         cost=best.cost,
         lower_bound=best.bound,
         links=len(network),
@@ -56,11 +52,7 @@ def split(network: Network, *, time_limit: float = 30) -> SplitResult:
             part.add_copy(network, index)
     return SplitResult(
         status=verdict(found.consistent, network),
-        seconds=clock.seconds,
-        file=network.file,
-        left_out=network.provenance.left_out,
-        name=network.name,
-        interrupted=clock.interrupted,
+        **common_fields(network, clock),
         parts=parts,
         unplaced=[network.link(index) for index in found.unplaced],
     )

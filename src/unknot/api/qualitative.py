@@ -1,6 +1,7 @@
 """`repair`, `check` and `infer`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,17 @@ _GRACE = 0.05
 def require_network(network: object) -> None:
     if not isinstance(network, Network):
         raise InputError(f"expected a qualitative Network, not {type(network).__name__}")
+
+
+def common_fields(network: Network, clock: Clock) -> dict[str, Any]:
+    """What every result has, besides its status."""
+    return {
+        "seconds": clock.seconds,
+        "file": network.file,
+        "left_out": network.provenance.left_out,
+        "name": network.name,
+        "interrupted": clock.interrupted,
+    }
 
 
 def _hedged(status: Status, network: Network) -> Status:
@@ -103,11 +115,7 @@ def repair(
 
     result = RepairResult(
         status=_hedged(outcome.status, network),
-        seconds=clock.seconds,
-        file=network.file,
-        left_out=network.provenance.left_out,
-        name=network.name,
-        interrupted=clock.interrupted,
+        **common_fields(network, clock),
         cost=outcome.cost,
         bound=outcome.bound,
         tolerance=outcome.tolerance,
@@ -152,11 +160,7 @@ def check(network: Network, *, time_limit: float = 30, conflicts: int | None = N
     found, minimal = run.conflicts()
     result = CheckResult(
         status=verdict(run.consistent, network),
-        seconds=clock.seconds,
-        file=network.file,
-        left_out=network.provenance.left_out,
-        name=network.name,
-        interrupted=clock.interrupted,
+        **common_fields(network, clock),
         conflicts=[[network.link(index) for index in sorted(conflict)] for conflict in found],
         minimal=minimal,
         solution=run.witness.solution(network) if run.witness else None,
@@ -192,17 +196,14 @@ def infer(
         first, second = (np.array([network.numbers[str(node)]]) for node in (source, target))
     distinct = first != second
     found = possible_relations(network, first[distinct], second[distinct], closure, clock)
-    seconds, calculus, nodes = clock.seconds, network.calculus, network.nodes
+    common = common_fields(network, clock)  # naming the relations is not solver time
+    calculus, nodes = network.calculus, network.nodes
     possible = [] if found.planes is None else from_planes(found.planes) or [1 << calculus.identity]
     names = {relation: calculus.names(relation) for relation in set(possible)}
     pairs = zip(first.tolist(), second.tolist(), possible)
     return InferResult(
         status=Status.CLOSED if found.is_only_closed else verdict(found.consistent, network),
-        seconds=seconds,
-        file=network.file,
-        left_out=network.provenance.left_out,
-        name=network.name,
-        interrupted=clock.interrupted,
+        **common,
         relations={(nodes[x], nodes[y]): names[relation] for x, y, relation in pairs},
         exact=found.exact,
         closure=closure,
