@@ -54,7 +54,10 @@ def _is_settled(search: Search, link: int) -> bool:
 
 @inline
 def _choose_link(search: Search) -> int:
-    """The unsettled link with most conflicts for its size, or -1."""
+    """The unsettled link with most conflicts for its size, or -1.
+
+    Sizes change at every step, so a heap of activities, as in the order solver, would not give it.
+    """
     store, planes = search.store, search.store.algebra.planes
     best, best_activity, best_size, seen = -1, 0.0, 1, 0
     at = search.open - 1
