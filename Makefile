@@ -1,11 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: compile demo test lint bench
 
 demo: .venv/.plain
 	$(BIN)/unknot repair examples/plan.csv
 	$(BIN)/unknot solve examples/assignment.wcsp
+
+compile: .venv/.plain
+	$(BIN)/unknot compile
 
 test: .venv/.test
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -5,8 +5,9 @@ import sys
 
 import click
 
-from unknot.cli import experiments, qualitative, verification, weighted
-from unknot.cli.streams import CLOSED_PIPE, cause, discard, say
+from unknot.cli import compiling, converting, generating, qualitative, reproducing, verifying, weighted
+from unknot.cli.exit_codes import CLOSED_PIPE, ERROR, INTERRUPTED
+from unknot.cli.streams import cause, discard, say
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -15,7 +16,7 @@ def unknot() -> None:
     """Find the cheapest thing to give up when constraints cannot all hold."""
 
 
-for _module in (qualitative, weighted, verification, experiments):
+for _module in (qualitative, weighted, verifying, converting, generating, reproducing, compiling):
     for _command in _module.COMMANDS:
         unknot.add_command(_command)
 
@@ -26,9 +27,9 @@ def _run() -> int:
         sys.stdout.flush()
     except click.ClickException as error:
         error.show()
-        return 2
+        return ERROR
     except (click.Abort, KeyboardInterrupt):
-        return 130
+        return INTERRUPTED
     except SystemExit as stop:  # Click answers a closed pipe with 1, which here is a verdict
         if isinstance(stop.code, int) and stop.code != 1:
             raise
@@ -48,6 +49,6 @@ def main() -> None:
         raise
     except BaseException as error:  # left to Python, any of these would exit with 1
         say(f"error: {cause(error)}")
-        code = 2
+        code = ERROR
     gc.freeze()  # spares the interpreter a last collection
     sys.exit(code)

@@ -1,8 +1,7 @@
-"""Running one command over files and folders: reading, printing, writing and the exit code."""
+"""Running one command over files and folders: reading each, sharing out its problems, and writing."""
 
 import io
 import json
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -11,29 +10,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from unknot.cli.exit_codes import CLOSED_PIPE, INTERRUPTED, exit_code
 from unknot.cli.inputs import Input, list_inputs, sort_out
 from unknot.cli.journal import Entry, Journal
 from unknot.cli.progress import announce_compiling, live_line
-from unknot.cli.streams import CLOSED_PIPE, cause, emit, say, warn
+from unknot.cli.streams import say, warn
+from unknot.cli.targets import targets_of
+from unknot.cli.transcript import Transcript
 from unknot.core.errors import InputError, printable
-from unknot.core.result import LeftOut, Result, Status
+from unknot.core.result import LeftOut, Result
 from unknot.formats.document import Document, ReadOptions
 from unknot.formats.output import Outputs, OverwriteError, identity, write_file
 from unknot.formats.reading import read_document
 from unknot.formats.source import Source, watching_loads
 from unknot.parallel import Job, Workers
 
-_EXIT_CODES = {Status.INFEASIBLE: 1, Status.INCONSISTENT: 1, Status.UNKNOWN: 3, Status.CLOSED: 3}
-_RANK = (0, 1, 3, 2, CLOSED_PIPE, 130)
 SPREADING = ("jobs", "cluster", "resume")  # the options that are fields of a batch
-
-
-def worse(code: int, other: int) -> int:
-    return max(code, other, key=_RANK.index)
-
-
-def exit_code(result: Result) -> int:
-    return 130 if result.interrupted else _EXIT_CODES.get(result.status, 0)
 
 
 class _Started(NamedTuple):
@@ -72,72 +64,29 @@ class Batch:
     other_inputs: Sequence[str] = ()  # files that the command read for itself
 
     results: list[Result] = field(default_factory=list)  # kept only for a report
-    failures: list[tuple[str, str]] = field(default_factory=list)
-    counts: dict[str, int] = field(default_factory=dict)
-    skipped: list[str] = field(default_factory=list)
+    transcript: Transcript = field(init=False)
     outputs: Outputs = field(default_factory=lambda: Outputs([]))
-    code: int = 0
     workers: Workers = field(default_factory=Workers)
     journal: Journal = field(default_factory=Journal)
 
-    def _count(self, what: str) -> None:
-        self.counts[what] = self.counts.get(what, 0) + 1
-
-    def _print(self, text: str) -> None:
-        self.code = worse(self.code, emit(text))
-
     def _is_stopped(self) -> bool:
         """When nobody reads on, only the files to write are worth going on for."""
-        return self.code == 130 or (self.code == CLOSED_PIPE and not (self.output or self.report))
-
-    def _print_answer(self, text: str, left_out: LeftOut) -> None:
-        """What reading left out is added here, so that it is there for an answer from the journal too."""
-        more = left_out.fields() | ({"skipped_files": len(self.skipped)} if self.skipped else {})
-        if self.as_json and more:
-            text = json.dumps(json.loads(text) | more)
-        elif left_out.count:
-            text += f"\n  Left out or in doubt: {left_out.count:,}, as the warnings say."
-        self._print(text)
-
-    def _fail(self, path: str, name: str, error: Exception) -> None:
-        message = str(error) if getattr(error, "file", None) else f"{path}: {cause(error)}"
-        say(f"error: {message}")
-        if self.as_json:
-            record = {"file": path, "name": name, "status": "error", "seconds": 0, "message": message}
-            self._print_answer(json.dumps(record), LeftOut())
-        self._count("error")
-        self.failures.append((path, message))
-        self.code = worse(self.code, 2)
+        code = self.transcript.code
+        return code == INTERRUPTED or (code == CLOSED_PIPE and not (self.output or self.report))
 
     def _entry(self, result: Result) -> Entry:
         text = json.dumps(result.to_dict()) if self.as_json else self.describe(result)
         return Entry(result.status, self.code_of(result), text)
 
-    def _show_entry(self, entry: Entry, left_out: LeftOut) -> None:
-        self._print_answer(entry.text, left_out)
-        self._count(entry.status)
-        self.code = worse(self.code, entry.code)
-
     def _show(self, result: Result) -> Entry:
         entry = self._entry(result)
-        self._show_entry(entry, result.left_out)
+        self.transcript.show(entry, result.left_out)
         if self.report:
             self.results.append(result)
         return entry
 
     def _targets(self, paths: Sequence[str], inputs: list[Input]) -> dict[str, Path]:
-        if self.output is None:
-            return {}
-        if len(paths) == 1 and not os.path.isdir(paths[0]) and not self.output.is_dir():
-            return {paths[0]: self.output}
-        if self.output.exists() and not self.output.is_dir():
-            raise InputError("with several inputs, -o must be a folder", str(self.output))
-        writers: dict[Path, str] = {}
-        for one in inputs:
-            target = self.output / self.output_name(one.relative)
-            if writers.setdefault(target, one.path) != one.path:
-                raise InputError(f"both {writers[target]} and {one.path} would be written here", str(target))
-        return {path: target for target, path in writers.items()}
+        return targets_of(paths, inputs, self.output, self.output_name) if self.output else {}
 
     def _read(self, one: Input) -> Document:
         with watching_loads() as loaded:
@@ -163,13 +112,13 @@ class Batch:
             if self._is_stopped():
                 break
             if isinstance(job, Entry):
-                self._show_entry(job, left_out)
+                self.transcript.show(job, left_out)
                 continue
             try:
                 with live_line(printable(name or path)) as on_progress:
                     result = job.result(on_progress=on_progress) if self.shows_progress else job.result()
             except Exception as error:  # whatever befell this problem, the others get their turn
-                self._fail(path, name, error)
+                self.transcript.fail(path, name, error)
                 continue
             result.left_out = left_out
             results.append(result)
@@ -241,10 +190,10 @@ class Batch:
             try:
                 self._finish(opened[0], targets.get(opened[0].input.path))
             except Exception as error:
-                self._fail(opened[0].input.path, "", error)
+                self.transcript.fail(opened[0].input.path, "", error)
             except KeyboardInterrupt:
-                self.code = 130
-            if self.code != 130:
+                self.transcript.code = INTERRUPTED
+            if self.transcript.code != INTERRUPTED:
                 opened.popleft()
         for _, key, job in (problem for file in opened for problem in file.problems):
             if not targets and isinstance(job, Job) and job.has_result():
@@ -267,13 +216,6 @@ class Batch:
         ]
         self.outputs.refuse([*read, *self._aids(), *self.other_inputs])
 
-    def _sum_up(self) -> None:
-        total = sum(self.counts.values())
-        if total + len(self.skipped) > 1 and not self.as_json:
-            listed = ", ".join(f"{count} {what}" for what, count in self.counts.items())
-            skipped = f"; {len(self.skipped)} other files skipped" if self.skipped else ""
-            self._print(f"{total} problems: {listed}{skipped}")
-
     def run(self, paths: Sequence[str]) -> int:
         announce_compiling()
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -284,12 +226,11 @@ class Batch:
             )
         found = list(list_inputs(paths))
         aids = [*self._aids(), *self.other_inputs, *([str(self.resume)] if self.resume else [])]
-        inputs, self.skipped = sort_out(found, aids, self.reading, self.weighted)
+        inputs, skipped = sort_out(found, aids, self.reading, self.weighted)
+        self.transcript = Transcript(self.as_json, skipped)
         targets = self._targets(paths, inputs)
         self._protect(found, list(targets.values()))
-        warn(
-            ", ".join(paths), [f"{path}: skipped, as it holds no problem to work on" for path in self.skipped]
-        )
+        warn(", ".join(paths), [f"{path}: skipped, as it holds no problem to work on" for path in skipped])
         if not inputs:
             raise InputError(f"found no problem to work on in {', '.join(paths)}")
         self.journal = Journal(self.resume)
@@ -298,6 +239,6 @@ class Batch:
         if self.report and self.results:
             from unknot.report.page import to_html
 
-            write_file(self.report, to_html(self.results, self.failures, self.skipped).encode())
-        self._sum_up()
-        return self.code
+            write_file(self.report, to_html(self.results, self.transcript.failures, skipped).encode())
+        self.transcript.sum_up()
+        return self.transcript.code

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from unknot.cli.exit_codes import INTERRUPTED
 from unknot.core.errors import InputError
 from unknot.formats.document import Document
 from unknot.formats.source import uncompressed_name
@@ -59,5 +60,5 @@ class Journal:
         return [f"{digest.hexdigest()}:{index}" for index in range(len(document.problems))]
 
     def note(self, key: str, entry: Entry) -> None:
-        if entry.code != 130 and key not in self.entries:
+        if entry.code != INTERRUPTED and key not in self.entries:
             self._append(b"\n" + json.dumps([key, *entry]).encode())

@@ -64,7 +64,7 @@ class PooledBatch(Batch):
             else:
                 self._write_each(documents, members, results, targets)
         except UnknotError as error:
-            self._fail("merged", "", error)
+            self.transcript.fail("merged", "", error)
         for result in results:
             self._show(result)
 

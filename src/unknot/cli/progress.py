@@ -20,7 +20,7 @@ class _CompileNotice(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if not self.said:
             self.said = True
-            say("compiling for this machine; later runs skip this")
+            say("compiling the code that this input needs, once; `unknot compile` does so for all inputs")
 
 
 def announce_compiling() -> None:

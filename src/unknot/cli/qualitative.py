@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from unknot.cli import options
-from unknot.cli.batch import SPREADING, Batch, exit_code
+from unknot.cli.batch import SPREADING, Batch
+from unknot.cli.exit_codes import UNDECIDED, exit_code
 from unknot.cli.pooling import PooledBatch
 from unknot.core.result import Status
 from unknot.formats.document import Document, ReadOptions
@@ -161,7 +162,7 @@ def infer(file: str, nodes: tuple[str, ...], all_pairs: bool, **settings: Any) -
 
     def code_of(result: Any) -> int:
         if result.status == Status.INCONSISTENT and not (result.exact or result.interrupted):
-            return 3
+            return UNDECIDED
         return exit_code(result) if result.repair_cost is None else _code_of_an_answer(result)
 
     if not (nodes or all_pairs or settings["as_json"]):

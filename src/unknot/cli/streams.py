@@ -9,9 +9,9 @@ from typing import TextIO
 
 import click
 
+from unknot.cli.exit_codes import CLOSED_PIPE, ERROR
 from unknot.core.errors import UnknotError, printable
 
-CLOSED_PIPE = 141  # as a shell reports a process that SIGPIPE ended
 _MAX_WARNINGS = 10
 
 
@@ -45,7 +45,7 @@ def emit(text: str) -> int:
         if isinstance(error, BrokenPipeError):
             return CLOSED_PIPE
         say(f"error: cannot write to standard output: {error.strerror}")
-        return 2
+        return ERROR
     return 0
 
 

@@ -1,4 +1,4 @@
-"""The commands that make files: `convert`, `generate` and `reproduce`."""
+"""`unknot generate`."""
 
 import sys
 from collections.abc import Callable
@@ -8,31 +8,6 @@ from typing import Any
 import click
 
 from unknot.cli import options
-from unknot.cli.progress import announce_compiling, counted_steps
-from unknot.cli.streams import emit, say, warn
-from unknot.formats.document import ReadOptions
-from unknot.formats.reading import read_document
-from unknot.formats.source import Source
-
-
-@click.command()
-@click.argument("source", metavar="IN")
-@click.argument("target", metavar="OUT")
-@options.network_reading
-@click.option(
-    "--rescale", is_flag=True, help="To .wcsp: shift and scale costs that it cannot hold as they are."
-)
-def convert(source: str, target: str, reading: ReadOptions, rescale: bool) -> int:
-    """Change format: to .csv, .tsv, .xlsx, .csp, .wcsp or .cfn. Refuses where meaning would be lost."""
-    from unknot.formats.saving import write
-
-    announce_compiling()
-    document = read_document(Source.load(source), reading)
-    warn(source, document.warnings)
-    units = write(document.problems, target, rescale=rescale)
-    if units != type(units)():
-        say(f"a cost c in {target} is {units.sign} * (c + {units.offset}) / 10^{units.decimals} in {source}")
-    return 0
 
 
 @click.group()
@@ -130,58 +105,4 @@ def scale_free(seed: int, output: str | None, **shape: int) -> None:
     _emit(lambda seed: random_costs.scale_free(**shape, seed=seed), ".wcsp", seed, output)
 
 
-@click.command()
-@click.argument("paper", type=click.Choice(["polypus", "ihs"]))
-@click.option(
-    "--size",
-    type=click.Choice(["quick", "full"]),
-    default="quick",
-    show_default=True,
-    help="full is the paper's.",
-)
-@click.option(
-    "--instances", type=click.IntRange(2), metavar="N", help="For each class, in place of what --size gives."
-)
-@click.option(
-    "-t", "--time-limit", type=click.FloatRange(0), metavar="SECONDS", help="For each exact run, likewise."
-)
-@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="The first instance's seed.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path, file_okay=False),
-    help="The folder for tables and figures.",
-)
-@options.workers
-def reproduce(
-    paper: str,
-    size: str,
-    instances: int | None,
-    time_limit: float | None,
-    seed: int,
-    output: Path | None,
-    **spreading: Any,
-) -> int:
-    """Rerun a paper's experiments, and draw its tables and figures."""
-    from importlib import import_module
-
-    from unknot.formats.output import write_file
-    from unknot.parallel import Workers
-
-    announce_compiling()
-    study = import_module(f"unknot.experiments.{paper}_paper").Study(
-        size == "full", instances, time_limit, seed
-    )
-    with Workers(**spreading) as workers:
-        started = [workers.start(job) for job in study.jobs]
-        runs = [job.result() for job in counted_steps(started, len(started), paper)]
-    text, folder = study.summary(runs), output or Path(f"reproduce-{paper}")
-    code = emit(text)
-    write_file(folder / "summary.txt", text.encode())
-    for name, figure in study.figures(runs).items():
-        write_file(folder / name, figure)
-    say(f"wrote the summary and figures to {folder}")
-    return code
-
-
-COMMANDS: list[click.Command] = [convert, generate, reproduce]
+COMMANDS: list[click.Command] = [generate]
