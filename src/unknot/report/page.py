@@ -49,12 +49,12 @@ class _Card(NamedTuple):
         return list(dict.fromkeys(node for link in self.links for node in (link.source, link.target)))
 
 
-def _cards(result: RepairResult | CheckResult, most: int) -> tuple[list[_Card], int]:
+def _cards(result: RepairResult | CheckResult, max_shown: int) -> tuple[list[_Card], int]:
     """The first cards, and the number of the rest."""
     network = result.original
     if isinstance(result, CheckResult) or result.conflicts:
         cards = [_Card(story.first, story) for story in wording.conflict_stories(result)]
-        return cards[:most], len(cards[most:])
+        return cards[:max_shown], len(cards[max_shown:])
     changes = [(repair, wording.change(network, repair)) for repair in wording.listed_repairs(result)]
     for pair, repair in wording.overruled(result):
         odds = f"{pair.chosen.probability:.3g} against {pair.likeliest.probability:.3g}"
@@ -67,8 +67,8 @@ def _cards(result: RepairResult | CheckResult, most: int) -> tuple[list[_Card], 
             one.mark,
             one.shortest,
         )
-        for one, change in changes[:most]
-    ], len(changes[most:])
+        for one, change in changes[:max_shown]
+    ], len(changes[max_shown:])
 
 
 def _graph(network: Network, nodes: list[str], changed: set[int]) -> dict[str, Any]:
@@ -85,9 +85,9 @@ def _graph(network: Network, nodes: list[str], changed: set[int]) -> dict[str, A
 def _network_view(result: RepairResult | CheckResult, share: float) -> dict[str, Any]:
     network = result.original
     cards, more = _cards(result, min(_MAX_CARDS, 20 + int(_CARDS_ON_A_PAGE * share)))
-    most = min(_MAX_NODES, 100 + int(_NODES_ON_A_PAGE * share))
+    max_shown = min(_MAX_NODES, 100 + int(_NODES_ON_A_PAGE * share))
     involved = (node for card in cards for node in card.nodes)
-    nodes = list(islice(dict.fromkeys([*involved, *network.nodes[:most]]), most))
+    nodes = list(islice(dict.fromkeys([*involved, *network.nodes[:max_shown]]), max_shown))
     view = {"network": network, "cards": cards, "more": more, "drawn": len(nodes)}
     view["touched"] = {node for card in cards for node in (card.link.source, card.link.target)}
     if isinstance(result.solution, dict):
@@ -105,8 +105,8 @@ def _view(result: Result, share: float) -> dict[str, Any]:
         view |= _network_view(result, share)
         view |= {"findings": len(view["cards"]) + view["more"], "size": len(result.original)}
     elif isinstance(solution := getattr(result, "solution", None), dict):
-        most = min(_MAX_NODES, 100 + int(_NODES_ON_A_PAGE * share))
-        view |= {"assignment": list(islice(solution.items(), most)), "size": len(solution)}
+        max_shown = min(_MAX_NODES, 100 + int(_NODES_ON_A_PAGE * share))
+        view |= {"assignment": list(islice(solution.items(), max_shown)), "size": len(solution)}
     return view
 
 

@@ -20,13 +20,13 @@ _COMMENT = re.compile(rb"^[ \t]*c.*|^%[\s0]*\Z", re.MULTILINE)
 
 
 @kernel
-def _find_clauses(numbers: Array, at: int, weighted: int, most: int, starts: Array) -> int:
+def _find_clauses(numbers: Array, at: int, weighted: int, max_variable: int, starts: Array) -> int:
     """Note where the clauses start and end. Return their number, or -1 less the place of a bad word."""
     count = 0
     while at < len(numbers) - 1:
         starts[count], count, at = at, count + 1, at + weighted
         while numbers[at] != 0:
-            if not -most <= numbers[at] <= most:
+            if not -max_variable <= numbers[at] <= max_variable:
                 return -at - 1
             at += 1
         at += 1
@@ -47,8 +47,8 @@ def _weights(tokens: Tokens, words: Array, top: int | None) -> tuple[Array, int]
         for k in np.flatnonzero(weights == TOP).tolist():
             hard[k] = Decimal(tokens.word(words[k])) >= Decimal(tokens.word(top))
     for wrong in words[~hard & ((weights < 0) | (weights == TOP))][:1]:
-        most = f"2^62 / 10^{decimals}, as another has {decimals} decimals" if decimals else "2^62"
-        raise tokens.expected(f"a weight (0 or more, below {most}), or h", int(wrong))
+        limit_text = f"2^62 / 10^{decimals}, as another has {decimals} decimals" if decimals else "2^62"
+        raise tokens.expected(f"a weight (0 or more, below {limit_text}), or h", int(wrong))
     if tokens.lost_digits:
         longest = max(words.tolist(), key=lambda word: len(tokens.word(word).partition(".")[2].rstrip("0")))
         raise tokens.expected("a weight with at most 17 decimals", longest)
@@ -100,9 +100,9 @@ def read(source: Source, options: ReadOptions) -> Document:
         if weighted and len(tokens) > 4 and tokens.line(4) == tokens.line(3):
             top, tokens.at = 4, 5
     numbers, starts = tokens.numbers(slice(None), padded=True), np.empty(len(tokens) + 1, np.int64)
-    most = MAX_VARIABLES if variables is None else variables
-    if (count := _find_clauses(numbers, tokens.at, int(weighted), most, starts)) < 0:
-        raise tokens.expected(f"a literal of variable 1 to {most:,}, or 0", -count - 1)
+    max_variable = MAX_VARIABLES if variables is None else variables
+    if (count := _find_clauses(numbers, tokens.at, int(weighted), max_variable, starts)) < 0:
+        raise tokens.expected(f"a literal of variable 1 to {max_variable:,}, or 0", -count - 1)
     if announced != count:
         _require_a_line_each(tokens, starts[: count + 1], weighted)
     if announced not in (None, count):

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
 from unknot.core.errors import quoted
-from unknot.formats.qualitative.common.sheets import Sheet, from_text
+from unknot.formats.qualitative.common.sheets import NOT_AVAILABLE, Sheet, from_text
 
 Moment = datetime | Decimal
 Span = tuple[Moment | None, Moment | None]
@@ -20,9 +20,11 @@ _TIMEX_DAY = re.compile(r"\d{4}-?\d\d-?\d\d(?:T(\d\d(?::?\d\d){0,2})(?:[.,]\d+)?
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.IGNORECASE)
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=\bSep)t\b|(?<=[a-z])\.")
 _CLOCK = re.compile(r"(?:,? |T)(\d\d?(?::\d\d){0,2} ?[AP]M|\d\d?(?::\d\d){1,2})$", re.IGNORECASE)
+_UTC = re.compile(r"(.*[\dMm]) (?:UTC|GMT)")
+_DOTTED_HALF = re.compile(r"(?<=[\d ])([ap])\. ?m\.$", re.IGNORECASE)
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p", "%I:%M:%S%p")
 _DAY_AND_MONTH = ("%d.%m.", "%d/%m/", "%m/%d/", "%d-%m-", "%m-%d-")
-_WORDED = ("%d %B ", "%d %b ", "%d-%b-", "%d-%B-", "%d/%b/", "%B %d, ", "%b %d, ", "%B %d ", "%b %d ")
+_WORDED = ("%d %B ", "%d %b ", "%d-%b-", "%d-%B-", "%d/%b/", "%d%b", "%B %d, ", "%b %d, ", "%B %d ", "%b %d ")
 _DAYS = [
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -78,8 +80,11 @@ def _days(text: str) -> dict[str, datetime]:
 
 def _readings(cell: str) -> dict[str, datetime]:
     """By the pattern of the day that gives each."""
+    if in_utc := _UTC.fullmatch(cell):
+        return {way: moment.replace(tzinfo=UTC) for way, moment in _readings(in_utc[1]).items()}
     with suppress(ValueError):
         return {"": datetime.fromisoformat(cell)}
+    cell = _DOTTED_HALF.sub(r"\1m", cell)
     if not (clock := _CLOCK.search(cell)):
         return _days(cell)
     return {
@@ -133,6 +138,7 @@ def _moments(sheet: Sheet, columns: Sequence[str]) -> dict[str, Moment | None]:
     for line, cells in sheet.rows():
         for cell in filter(None, sheet.pick(cells, *columns)):
             lines.setdefault(cell, line)
+    lines.pop(NOT_AVAILABLE, None)
     numbers = {
         cell: sheet.number(cell, "date", line) for cell, line in lines.items() if _NUMBER.fullmatch(cell)
     }
@@ -150,7 +156,7 @@ def node_spans(sheet: Sheet, columns: Sequence[tuple[str, str, str]]) -> dict[st
     for line, cells in sheet.rows():
         for names in columns:
             network, node, *given = sheet.pick(cells, "network", *names)
-            if not any(given):
+            if set(given) <= {"", NOT_AVAILABLE}:
                 continue
             if not node:
                 raise sheet.source.error(f"this row has dates, but no {names[0]}", line)

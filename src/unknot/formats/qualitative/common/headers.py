@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,13 +21,24 @@ _PAIRS = """
     context:relatedcontext context:related context:othercontext context:other unit1:unit2 unita:unitb
 """
 ENDS = [pair.split(":") for pair in _PAIRS.split()]
+# These name the ends only in a table that has none of those pairs, as they may also describe them.
+_RARER_ENDS = [
+    *(pair.split(":") for pair in ("a:b", "e1:e2", "subj:obj", "id1:id2", "fromid:toid")),
+    *(
+        [source.format(thing), target.format(thing)]
+        for thing in ("event", "task", "activity", "node", "interval", "region", "entity", "item")
+        for source, target in (("{}1", "{}2"), ("{}a", "{}b"), ("source{}", "target{}"), ("from{}", "to{}"))
+    ),
+]
+# What a row may be about, in a table whose column `source` is a citation.
+_SUBJECTS = {*(source for source, _ in ENDS), "event", "task", "activity", "node"} - {"source"}
 _START, _END = "start startdate starttime begin beginning", "end enddate endtime finish finishdate"
 _NETWORK = "network document doc docid documentid networkid"
 LINKS = Columns(
     {
-        "source": " ".join(source for source, _ in ENDS),
-        "relation": "relation relations rel reltype relationtype predicate relationship label type",
-        "target": " ".join(target for _, target in ENDS),
+        "source": " ".join(source for source, _ in ENDS + _RARER_ENDS),
+        "relation": "relation relations rel reltype relationtype predicate pred relationship label type",
+        "target": " ".join(target for _, target in ENDS + _RARER_ENDS),
         "weight": "weight weights cost penalty confidence priority",
         "hard": "hard ishard hardyn hardyesno hardconstraint fixed locked required mandatory",
         "id": "id linkid lid",
@@ -45,7 +56,8 @@ LINKS = Columns(
     ("relation", "wide"),
 )
 HARRIS = Columns(
-    {"younger": "younger later above upper", "older": "older earlier below lower"}, ("younger", "older")
+    {"younger": "younger later above upper top", "older": "older earlier below lower bottom"},
+    ("younger", "older"),
 )
 INFERENCES = Columns({"first": "first", "second": "second"}, ("first", "second"))
 # A row for each context, which lists the contexts that lie above it, and so on.
@@ -104,13 +116,13 @@ def _header(line: int, separator: str, cells: list[str], columns: Columns) -> He
         column: [name for name in dict.fromkeys(names.split()) if name in keys]
         for column, names in columns.names.items()
     }
+    if columns is LINKS:
+        found["source"], found["target"] = _ends(keys, has_relation=bool(found["relation"]))
     if not all(map(found.get, columns.required)) or (
         columns.one_of and not any(map(found.get, columns.one_of))
     ):
         return None
     doubt = ""
-    if columns is LINKS and (pairs := [pair for pair in ENDS if set(pair) <= set(keys)]):
-        found["source"], found["target"] = (list(dict.fromkeys(names)) for names in zip(*pairs))
     for column, names in found.items():
         places = [at for at, name in enumerate(keys) if name in names[:1]]
         is_own = names[:1] == [column] and (column not in ("source", "target") or _is_plain(keys))
@@ -119,10 +131,40 @@ def _header(line: int, separator: str, cells: list[str], columns: Columns) -> He
         elif column in _NEVER_GUESSED and not is_own:
             places = [at for at, name in enumerate(keys) if name in names]
         if len(places) > 1 and not doubt:
-            one, other = (quoted(cells[at]) for at in places[:2])
-            doubt = f"either {one} or {other} could be the column {column!r}: rename one of them"
+            doubt = _either(cells[places[0]], cells[places[1]], column)
     at = {column: keys.index(names[0]) for column, names in found.items() if names}
+    if columns is LINKS and not doubt:
+        doubt = _doubt_about_source(cells, keys, at)
     return Header(line, separator, cells, at, doubt)
+
+
+def _ends(keys: Sequence[str], has_relation: bool) -> tuple[list[str], list[str]]:
+    """The names in a header that may be the source's, and those that may be the target's."""
+    usual, rarer = ([pair for pair in known if set(pair) <= set(keys)] for known in (ENDS, _RARER_ENDS))
+    # With no column of relations, `e1,e2,before` is a link and no header.
+    takes_rarer = rarer and has_relation and not _is_mixed(keys)
+    pairs = usual or (rarer if takes_rarer else ENDS)
+    sources, targets = ([name for name in dict.fromkeys(names) if name in keys] for names in zip(*pairs))
+    return sources, targets
+
+
+def _is_mixed(keys: Sequence[str]) -> bool:
+    """The usual names of ends, but from two pairs, such as `source` and `to`."""
+    return all(not set(names).isdisjoint(keys) for names in zip(*ENDS))
+
+
+def _doubt_about_source(cells: Sequence[str], keys: Sequence[str], at: Mapping[str, int]) -> str:
+    """In `event,relation,target,source`, the last column is probably a citation."""
+    relation = at.get("relation", 0)
+    if keys[at["source"]] == "source" and at["source"] > relation:
+        for cell, name in zip(cells[:relation], keys):
+            if name in _SUBJECTS:
+                return _either(cell, cells[at["source"]], "source")
+    return ""
+
+
+def _either(one: str, other: str, column: str) -> str:
+    return f"either {quoted(one)} or {quoted(other)} could be the column {column!r}: rename one of them"
 
 
 def _is_plain(keys: Sequence[str]) -> bool:

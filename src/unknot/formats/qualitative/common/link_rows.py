@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 
 from unknot.core.costs import Number
 from unknot.core.errors import InputError, quoted
@@ -12,7 +13,7 @@ from unknot.formats.qualitative.common.calendar import node_spans
 from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret
 from unknot.formats.qualitative.common.names import lookalikes
 from unknot.formats.qualitative.common.probability_table import label_columns, with_probabilities
-from unknot.formats.qualitative.common.sheets import Sheet, as_text, from_text
+from unknot.formats.qualitative.common.sheets import NOT_AVAILABLE, Sheet, as_text, from_text
 from unknot.formats.qualitative.edit.spans import Changes, Dates, NetworkDocument, with_edits
 from unknot.qualitative.calculi.vocabulary import ANYTHING
 from unknot.qualitative.model.network import Network
@@ -41,11 +42,12 @@ def _links(sheet: Sheet) -> dict[str, Network]:
     columns = ("source", "relation", "target", "weight", "hard", "id", "network", "origin")
     places = [sheet.at.get(column, -1) for column in columns]
     networks: dict[str, Network] = {}
-    weights: dict[str, Number] = {"": 1}
-    hardness, labels = {"": False}, dict[str, str]()
-    is_wide = "relation" not in sheet.at
+    weights: dict[str, Number] = {"": 1, NOT_AVAILABLE: 1}
+    hardness, labels = {"": False, NOT_AVAILABLE: False}, dict[str, str]()
+    is_wide, pick = "relation" not in sheet.at, itemgetter(*places)
+    unescaped: Callable[[str], str] = from_text if "'" in sheet.source.text else str  # for speed
     for line, cells in sheet.rows():
-        source, label, target, weight, hard, id, name, origin = [cells[place] for place in places]
+        source, label, target, weight, hard, id, name, origin = pick(cells)
         if name not in networks:
             if networks and (not name or "" in networks):
                 title = sheet.titles([sheet.at["network"]])
@@ -66,8 +68,8 @@ def _links(sheet: Sheet) -> dict[str, Network]:
         if label not in labels:
             labels[label] = from_text(label)
         networks[name].add(
-            from_text(source), 0, from_text(target), weight=weights[weight], hard=hardness[hard],
-            id=from_text(id) or None, line=line, label=labels[label] or None, origin=from_text(origin),
+            unescaped(source), 0, unescaped(target), weight=weights[weight], hard=hardness[hard],
+            id=unescaped(id) or None, line=line, label=labels[label] or None, origin=unescaped(origin),
         )  # fmt: skip
     return networks or {"": Network(name=sheet.source.stem)}
 

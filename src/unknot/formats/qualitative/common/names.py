@@ -54,6 +54,6 @@ def lookalikes(file: str, names: Iterable[str], kind: str = "nodes") -> Iterator
             yield f"{file}: {quoted(other)} and {quoted(name)} count as two {kind}"
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def listed(names: Iterable[str], max_shown: int = 8) -> str:
     shown = list(map(quoted, names))
-    return ", ".join(shown[:most]) + f" and {len(shown) - most} more" * (len(shown) > most)
+    return ", ".join(shown[:max_shown]) + f" and {len(shown) - max_shown} more" * (len(shown) > max_shown)

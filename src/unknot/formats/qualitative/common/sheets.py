@@ -19,6 +19,8 @@ from unknot.formats.source import Source
 # The separator that each suffix stands for, in a table that we write.
 TEXT_SHEETS = {".csv": ",", ".tsv": "\t"}
 
+NOT_AVAILABLE = "NA"  # R writes this for an empty cell
+
 _NUMBER = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,400})?|[.,]\d{1,400})(?:[eE][+-]?\d{1,3})?", re.ASCII)
 # A mark surely separates thousands if it is a space, if it repeats, or if another mark follows.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?=\s|.{4}\D)([,.\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -63,6 +65,9 @@ class Sheet:
                 if len(cells) == 1:
                     self._skip_remark(cells[0], line)
                     continue
+                if len(cells) < width and cells[0].startswith("# "):
+                    self._remarks[line] = f"skipped as a remark: {quoted(header.separator.join(raw))}"
+                    continue
                 if len(cells) != width:
                     if any(cells[width:]):
                         raise self.source.error(f"this row has more cells than the header's {width}", line)
@@ -103,7 +108,7 @@ class Sheet:
         ]
 
     def titles(self, places: Iterable[int]) -> str:
-        return listed((self.header.cells[at] or f"column {at + 1}" for at in places), most=30)
+        return listed((self.header.cells[at] or f"column {at + 1}" for at in places), max_shown=30)
 
     def left_out(self, read: Collection[int]) -> list[str]:
         """Once the rows have been gone through: a warning for whatever else is in the table."""

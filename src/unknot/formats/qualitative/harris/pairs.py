@@ -8,7 +8,7 @@ from unknot.formats.qualitative.common.headers import (
     key,
 )
 from unknot.formats.qualitative.common.labels import vocabulary_named
-from unknot.formats.qualitative.common.names import lookalikes
+from unknot.formats.qualitative.common.names import listed, lookalikes
 from unknot.formats.qualitative.common.sheets import Sheet
 from unknot.formats.qualitative.edit.spans import Changes, NetworkDocument, with_edits
 from unknot.formats.qualitative.harris.contexts import MISSING, interpret_strata, items
@@ -30,13 +30,23 @@ def assumed_header(source: Source) -> Header:
                 return Header(
                     0, separator, [""] * width, {"source": 0, "relation": place, "target": 3 - place}
                 )
+    _refuse_unknown_header(source, [(line, cells[:2]) for line, used, cells in rows if used == separator])
     return Header(0, separator, [""] * width, {"younger": 0, "older": 1})
+
+
+def _refuse_unknown_header(source: Source, rows: list[tuple[int, list[str]]]) -> None:
+    """Two words over numbered contexts are a header, and it may put the older context first."""
+    (line, first), others = rows[0], [cell for _, cells in rows[1:] for cell in cells if cell not in MISSING]
+    is_numbered = [any(map(str.isdigit, cell)) for cell in (*first, *others)]
+    if all(first) and others and is_numbered == [False] * len(first) + [True] * len(others):
+        cause = f"{listed(first)} looks like a header: name the columns `younger` and `older`"
+        raise source.error(cause, line)
 
 
 def _refuse_other_layouts(sheet: Sheet, network: Network) -> None:
     """A table with a row for each context also has the columns `above` and `below`."""
     for node in network.nodes:
-        if len(listed := items(node)) > 1 and any(x.isdecimal() or x in network.numbers for x in listed):
+        if len(parts := items(node)) > 1 and any(x.isdecimal() or x in network.numbers for x in parts):
             raise sheet.source.error(f"{quoted(node)} looks like a list: give each pair a row of its own")
     names = [key(cell) for cell in sheet.header.cells]
     is_listing = {"above", "below"} <= set(names) or not sheet.header.line

@@ -62,8 +62,7 @@ class _Level:
     lead: int = 0
 
 
-def _take_term(level: _Level, token: re.Match[str]) -> Place | None:
-    kind, (start, end) = token.lastgroup or "", token.span()
+def _take_term(level: _Level, kind: str, start: int, end: int) -> Place | None:
     if level.expects == "subject":
         level.statement, level.expects = Statement(start, kind == "term"), "verb"
     elif level.expects == "verb":
@@ -85,8 +84,8 @@ def find_places(text: str) -> Iterator[Place]:
     """The place of each object that is no literal, in order."""
     levels, in_directive, relative = [_Level("subject")], False, 0
     for token in _TOKEN.finditer(text):
-        level, word = levels[-1], token[0]
-        if token.lastgroup == "comment":
+        level, word, kind = levels[-1], token[0], token.lastgroup or ""
+        if kind == "comment":
             continue
         if in_directive or (
             level.expects == "subject" and word.lower().lstrip("@") in ("prefix", "base", "version")
@@ -96,10 +95,10 @@ def find_places(text: str) -> Iterator[Place]:
                 relative += len(word) * (":" not in word)  # each relative one may extend the last
             if relative + len(word) > MAX_PREFIX:
                 raise _past_limit(f"{MAX_PREFIX:,} characters in a prefix or base", token)
-        elif token.lastgroup != "mark" or word in _OPENED:
-            if (place := _take_term(level, token)) and place.kind != "literal":
+        elif kind != "mark" or word in _OPENED:
+            if (place := _take_term(level, kind, *token.span())) and place.kind != "literal":
                 yield place
-            if token.lastgroup == "mark":
+            if kind == "mark":
                 levels.append(_Level(_OPENED[word]))
                 if len(levels) > MAX_DEPTH:
                     raise _past_limit(f"{MAX_DEPTH} levels of brackets", token)

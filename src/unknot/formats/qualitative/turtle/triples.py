@@ -38,22 +38,22 @@ _MARKER = "urn:x-unknot-place:"
 _Triples = dict[tuple[str, str, str], list[Place]]
 
 
-def _placed_triples(source: Source) -> Iterator[tuple[Any, Place | None]]:
+def _placed_triples(source: Source) -> Iterator[tuple[Any, str, Any, Place | None]]:
     """Put a numbered marker before each object, as one more object, and let the parser pair them up."""
     places = list(find_places(source.text))
     markers = (Edit(place.start, place.start, f"<{_MARKER}{k}>,") for k, place in enumerate(places))
     if _MARKER in source.text:
         raise source.error(f"names that start with {_MARKER} are reserved")
-    waiting: dict[tuple[Any, Any], Place] = {}
+    waiting: dict[tuple[Any, str], Place] = {}
     try:
         for triple in pyoxigraph.parse(
             splice(source.text, markers), pyoxigraph.RdfFormat.TURTLE, base_iri="file:///"
         ):
-            term, key = triple.object, (triple.subject, triple.predicate)
-            if isinstance(term, pyoxigraph.NamedNode) and term.value.startswith(_MARKER):
-                waiting[key] = places[int(term.value[len(_MARKER) :])]
+            subject, predicate, term = triple.subject, triple.predicate.value, triple.object
+            if isinstance(term, pyoxigraph.NamedNode) and (iri := term.value).startswith(_MARKER):
+                waiting[subject, predicate] = places[int(iri[len(_MARKER) :])]
             else:
-                yield triple, waiting.pop(key, None)
+                yield subject, predicate, term, waiting.pop((subject, predicate), None)
     except SyntaxError as error:
         cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)
         raise source.error(f"not valid Turtle: {cause[:200]}", error.lineno) from None
@@ -70,24 +70,29 @@ def _collect(source: Source) -> tuple[dict[str, _Triples], dict[str, str], Rest]
         is_named = isinstance(term, pyoxigraph.NamedNode)
         return str(term.value) if is_named else blanks.setdefault(term, f"_:b{len(blanks) + 1}")
 
-    for triple, place in _placed_triples(source):
-        predicate, term = triple.predicate.value, triple.object
+    for subject, predicate, term, place in _placed_triples(source):
         if (match := _PREDICATE.fullmatch(predicate)) and (scheme := match.lastgroup):
             if place is None:
                 raise source.error(f"{match[scheme]} must lead to a resource, not to {quoted(term)}")
-            key = (name(triple.subject), match[scheme], name(term))
+            if source.text[place.start] == "(":
+                line = source.text.count("\n", 0, place.start) + 1
+                raise source.error(
+                    f"{match[scheme]} leads to a list: put commas between its items instead", line
+                )
+            key = (name(subject), match[scheme], name(term))
             schemes.setdefault(scheme, {}).setdefault(key, []).append(place)
         elif predicate == _LABEL and isinstance(term, pyoxigraph.Literal):
-            subject, is_english = name(triple.subject), (term.language or "en").startswith("en")
-            words[subject] = term.value if is_english else words.get(subject, term.value)
+            node, is_english = name(subject), (term.language or "en").startswith("en")
+            words[node] = term.value if is_english else words.get(node, term.value)
         else:
-            rest.note(triple.subject.value, predicate, term)
+            rest.note(subject.value, predicate, term)
     return schemes, words, rest
 
 
 def _short_names(triples: _Triples) -> dict[str, str]:
     """A node goes by the last part of its IRI, unless another ends the same."""
-    iris = {iri: iri.replace("#", "/").rpartition("/")[2] for x, _, y in triples for iri in (x, y)}
+    distinct = dict.fromkeys(iri for x, _, y in triples for iri in (x, y))
+    iris = {iri: iri.replace("#", "/").rpartition("/")[2] for iri in distinct}
     uses = Counter(iris.values())
     return {iri: local if local and uses[local] == 1 else iri for iri, local in iris.items()}
 
@@ -97,8 +102,10 @@ def _with_extent(triples: _Triples) -> set[str]:
     return {iri for x, label, y in triples if label.startswith("interval") for iri in (x, y)}
 
 
-def _network(name: str, triples: _Triples, words: dict[str, str], starts: list[int]) -> Network:
-    network, short = Network(name=name), _short_names(triples)
+def _network(
+    name: str, triples: _Triples, short: dict[str, str], words: dict[str, str], starts: list[int]
+) -> Network:
+    network = Network(name=name)
     for (x, label, y), places in triples.items():
         line = bisect_right(starts, places[0].start)
         network.add(short[x], 0, short[y], id=f"{short[x]} {label} {short[y]}", line=line, label=label)
@@ -121,7 +128,8 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         raise source.error(f"found no OWL-Time interval relation and no GeoSPARQL RCC8 relation{unread}")
     starts, networks = line_starts(source.text), []
     for scheme, triples in schemes.items():
-        networks.append(_network(source.stem if len(schemes) == 1 else scheme, triples, words, starts))
+        short = _short_names(triples)
+        networks.append(_network(source.stem if len(schemes) == 1 else scheme, triples, short, words, starts))
         # Options describe one calculus, and in a file with both they are taken to mean time.
         own = (
             options
@@ -131,7 +139,7 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         vocabulary = choose(networks[-1:], [scheme], own)
         if vocabulary.for_instants:
             proper = (with_extent | rest.proper_intervals) - rest.instants
-            others = (name for iri, name in _short_names(triples).items() if iri not in proper)
+            others = (name for iri, name in short.items() if iri not in proper)
             vocabulary = replace(vocabulary, instants=frozenset(others))
         interpret(networks[-1:], vocabulary)
         warnings += lookalikes(source.name, networks[-1].nodes)

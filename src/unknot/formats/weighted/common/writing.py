@@ -89,6 +89,6 @@ def strict_bound(tables: Tables, constraints: Sequence[GlobalFunction]) -> int:
         int(finite_costs(tables.table_of(function)).max(initial=0)) for function in range(len(tables.table))
     )
     for constraint in constraints:
-        most = int(constraint.costs[constraint.costs < TOP].max(initial=0))
-        total += most * constraint.max_payments()
+        max_cost = int(constraint.costs[constraint.costs < TOP].max(initial=0))
+        total += max_cost * constraint.max_payments()
     return total + 1
