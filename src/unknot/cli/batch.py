@@ -94,6 +94,11 @@ class Batch:
                 document = read_document(Source.load(one.path), self.reading, self.weighted)
             finally:
                 self.outputs.refuse(source.name for source in loaded)
+        if document.format.weighted != self.weighted:
+            kind = (
+                "a qualitative network: use repair or check" if self.weighted else "a cost network: use solve"
+            )
+            raise InputError(f"this file holds {kind}", one.path)
         warn(one.path, document.warnings)
         return document
 
