@@ -29,9 +29,16 @@ def network_formats() -> Iterator[Format]:
 
 
 def weighted_formats() -> Iterator[Format]:
-    from unknot.formats.weighted import cfn, uai, wcnf, wcsp
+    from unknot.formats.weighted import wcsp
 
-    yield from (cfn.FORMAT, uai.FORMAT, uai.LOGARITHMS, wcnf.FORMAT, wcsp.FORMAT)
+    yield wcsp.FORMAT  # likewise
+
+    from unknot.formats.weighted import cfn, uai, wcnf
+
+    yield cfn.FORMAT
+    yield uai.FORMAT
+    yield uai.LOGARITHMS
+    yield wcnf.FORMAT
 
 
 def formats(weighted_first: bool = False) -> Iterator[Format]:

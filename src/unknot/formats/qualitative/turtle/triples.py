@@ -40,7 +40,9 @@ _Triples = dict[tuple[str, str, str], list[Place]]
 
 def _placed_triples(source: Source) -> Iterator[tuple[Any, str, Any, Place | None]]:
     """Put a numbered marker before each object, as one more object, and let the parser pair them up."""
-    places = list(find_places(source.text))
+    text = source.text
+    # Types are many, and never links.
+    places = [place for place in find_places(text) if text[place.verb.start : place.verb.end] != "a"]
     markers = (Edit(place.start, place.start, f"<{_MARKER}{k}>,") for k, place in enumerate(places))
     if _MARKER in source.text:
         raise source.error(f"names that start with {_MARKER} are reserved")
@@ -91,7 +93,7 @@ def _collect(source: Source) -> tuple[dict[str, _Triples], dict[str, str], Rest]
 
 def _short_names(triples: _Triples) -> dict[str, str]:
     """A node goes by the last part of its IRI, unless another ends the same."""
-    distinct = dict.fromkeys(iri for x, _, y in triples for iri in (x, y))
+    distinct = dict.fromkeys([iri for x, _, y in triples for iri in (x, y)])
     iris = {iri: iri.replace("#", "/").rpartition("/")[2] for iri in distinct}
     uses = Counter(iris.values())
     return {iri: local if local and uses[local] == 1 else iri for iri, local in iris.items()}

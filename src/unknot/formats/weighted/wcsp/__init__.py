@@ -10,5 +10,6 @@ FORMAT = Format(
     weighted=True,
     suffixes=(".wcsp",),
     sniff=starts_like(r"\s*\S+(?:[ \t]+\d+){4}\s+-?\d+\s"),
+    sniffs_loosely=True,
     writers={".wcsp": write},
 )
