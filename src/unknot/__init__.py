@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from unknot.api.weighted import solve as solve
     from unknot.core.errors import InputError as InputError
     from unknot.core.errors import UnknotError as UnknotError
+    from unknot.core.errors import WrongAnswerError as WrongAnswerError
     from unknot.core.result import Progress as Progress
     from unknot.core.result import Status as Status
     from unknot.formats.qualitative.common.gqr_calculus import read_calculus as read_calculus
@@ -29,22 +30,43 @@ if TYPE_CHECKING:
     from unknot.qualitative.model.merge import merge as merge
     from unknot.qualitative.model.network import Link as Link
     from unknot.qualitative.model.network import Network as Network
+    from unknot.qualitative.model.results import CheckResult as CheckResult
+    from unknot.qualitative.model.results import InferResult as InferResult
     from unknot.qualitative.model.results import Mark as Mark
+    from unknot.qualitative.model.results import MeasureResult as MeasureResult
+    from unknot.qualitative.model.results import Repair as Repair
+    from unknot.qualitative.model.results import RepairResult as RepairResult
+    from unknot.qualitative.model.results import SplitResult as SplitResult
     from unknot.report.page import to_html as to_html
     from unknot.weighted.model.cost_network import CostNetwork as CostNetwork
+    from unknot.weighted.model.cost_network import Variable as Variable
+    from unknot.weighted.model.results import Constraint as Constraint
+    from unknot.weighted.model.results import RunnerUp as RunnerUp
+    from unknot.weighted.model.results import SolveResult as SolveResult
 
 # The cost of a hard constraint. As infinity, it stays hard under sums, scaling and negation.
 FORBIDDEN = float("inf")
 
 _HOMES = {
+    "CheckResult": "qualitative.model.results",
+    "Constraint": "weighted.model.results",
     "CostNetwork": "weighted.model.cost_network",
+    "InferResult": "qualitative.model.results",
     "InputError": "core.errors",
     "Link": "qualitative.model.network",
     "Mark": "qualitative.model.results",
+    "MeasureResult": "qualitative.model.results",
     "Network": "qualitative.model.network",
     "Progress": "core.result",
+    "Repair": "qualitative.model.results",
+    "RepairResult": "qualitative.model.results",
+    "RunnerUp": "weighted.model.results",
+    "SolveResult": "weighted.model.results",
+    "SplitResult": "qualitative.model.results",
     "Status": "core.result",
     "UnknotError": "core.errors",
+    "Variable": "weighted.model.cost_network",
+    "WrongAnswerError": "core.errors",
     "add_date_facts": "qualitative.model.dates",
     "check": "api.qualitative",
     "from_networkx": "api.conversions",
@@ -63,14 +85,15 @@ _HOMES = {
     "to_pandas": "api.conversions",
     "write": "formats.saving",
 }
-__all__ = ["FORBIDDEN", *_HOMES]
 
+# Type checkers use the imports above. They must not see this, or any misspelt name would pass.
+if not TYPE_CHECKING:
+    __all__ = ["FORBIDDEN", *_HOMES]
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'unknot' has no attribute {name!r}")
-    return getattr(import_module(f"unknot.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'unknot' has no attribute {name!r}")
+        return getattr(import_module(f"unknot.{_HOMES[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,6 +1,6 @@
 """Every method and option of `solve` on structured models, against variable elimination.
 
-For a long run on other seeds: `UNKNOT_SECONDS=600 UNKNOT_SEED=1000 pytest tests/test_model_based.py`.
+For a long run on other seeds: `UNKNOT_SECONDS=600 UNKNOT_SEED=1000 pytest -s -k every_claim_is_true`.
 """
 
 import itertools
@@ -18,39 +18,37 @@ from oracles.structured_models import HARD, structured_case
 import unknot
 from unknot.core.clock import within
 from unknot.portfolio.policies import POLICIES
-from unknot.unsat import oll as counting
+from unknot.unsat import oll
 from unknot.unsat.ihs import loop
 from unknot.weighted import lowering, tuning
-from unknot.weighted.and_or import driver as decomposer
-from unknot.weighted.branch_and_bound import driver as explorer
+from unknot.weighted.and_or import driver as and_or
+from unknot.weighted.branch_and_bound import driver as branch_and_bound
 from unknot.weighted.branch_and_bound import remote
-from unknot.weighted.local_search import annealing
-from unknot.weighted.local_search import lns as neighbourhoods
-from unknot.weighted.presolve import driver as preprocessing
+from unknot.weighted.local_search import annealing, lns
+from unknot.weighted.presolve import driver as presolve
 from unknot.weighted.presolve import substitution
-from unknot.weighted.solve import methods as engines
-from unknot.weighted.solve import rescaling as refining
+from unknot.weighted.solve import methods, rescaling
 
 CASES = 250
 # For each technique: a function that does its work, and which calls count.
 TECHNIQUES = {
-    "branching": (explorer, "descend", lambda _tree, _upper, _budget, branches: branches),
-    "32-bit bounds": (explorer, "descend", lambda tree, *_: tree.state.numbers.dtype == np.int32),
-    "64-bit bounds": (explorer, "descend", lambda tree, *_: tree.state.numbers.dtype == np.int64),
-    "rounded bounds": (explorer, "descend", lambda tree, *_: tree.state.layout.scale.shift > 0),
-    "halved domains": (explorer, "descend", lambda tree, *_: tree.splits),
-    "dual ascent": (explorer, "ascend", None),
+    "branching": (branch_and_bound, "descend", lambda _tree, _upper, _budget, branches: branches),
+    "32-bit bounds": (branch_and_bound, "descend", lambda tree, *_: tree.state.numbers.dtype == np.int32),
+    "64-bit bounds": (branch_and_bound, "descend", lambda tree, *_: tree.state.numbers.dtype == np.int64),
+    "rounded bounds": (branch_and_bound, "descend", lambda tree, *_: tree.state.layout.scale.shift > 0),
+    "halved domains": (branch_and_bound, "descend", lambda tree, *_: tree.splits),
+    "dual ascent": (branch_and_bound, "ascend", None),
     "remote probes": (remote, "finish", None),
     "annealing": (annealing, "_sweep", None),
-    "neighbourhoods": (neighbourhoods, "_grow", None),
-    "AND/OR search": (decomposer, "advance", None),
+    "lns": (lns, "_grow", None),
+    "AND/OR search": (and_or, "advance", None),
     "tries of tuples": (lowering.Trie, "chain", None),
     "hitting sets": (loop, "grow", None),
-    "core-guided search": (counting, "trim", None),
-    "substitution": (preprocessing, "substitute", None),
+    "core-guided search": (oll, "trim", None),
+    "substitution": (presolve, "substitute", None),
     "substitution in tuples": (substitution, "_sparse_on_leaders", None),
-    "variable elimination": (preprocessing, "BucketPlan", None),
-    "finer costs": (refining, "is_finer", None),
+    "variable elimination": (presolve, "BucketPlan", None),
+    "finer costs": (rescaling, "is_finer", None),
 }
 
 
@@ -68,33 +66,29 @@ def watch(patch, reached):
         patch.setattr(module, attribute, watched(name, getattr(module, attribute), counts))
 
 
-def only_neighbourhoods(problem, best, options):
+def only_lns(problem, best, options):
     yield from within(annealing.anneal(problem, best, options.seed), 0)
     if not best.closed:
-        yield from within(neighbourhoods.lns(problem, best, options.seed), 5_000_000)
+        yield from within(lns.lns(problem, best, options.seed), 5_000_000)
 
 
 def handicap(patch, rng):
     """Take help away, so that each engine has real work on a model that the oracle can solve."""
-    patch.setitem(engines.METHODS, "neighbourhoods", only_neighbourhoods)
+    patch.setitem(methods.METHODS, "lns", only_lns)
     if rng.random() < 0.3:
-        simplify = preprocessing.Presolve.simplify
-        patch.setattr(
-            preprocessing.Presolve, "simplify", lambda self, top, lightly: simplify(self, top, True)
-        )
+        simplify = presolve.Presolve.simplify
+        patch.setattr(presolve.Presolve, "simplify", lambda self, top, lightly: simplify(self, top, True))
     if rng.random() < 0.4:
-        patch.setattr(engines, "anneal", lambda *_: iter(()))
+        patch.setattr(methods, "anneal", lambda *_: iter(()))
     if rng.random() < 0.6:
-        patch.setattr(decomposer, "MAX_CELLS", 0)
+        patch.setattr(and_or, "MAX_CELLS", 0)
     if rng.random() < 0.5:
         patch.setattr(tuning, "TRIE_SAVING", 0)
         patch.setattr(lowering, "MAX_DENSE_CELLS", rng.choice([10**7, 300]))
 
 
 def draw_options(rng, case, pool):
-    method = rng.choice(
-        ["auto", "auto", "search", "search", "decompose", "ihs", "cores", "anneal", "neighbourhoods"]
-    )
+    method = rng.choice(["auto", "auto", "search", "search", "decompose", "ihs", "cores", "anneal", "lns"])
     limit = 0.01 if method == "anneal" else 0.15 if method in ("ihs", "cores") else 1
     options = {
         "method": method,

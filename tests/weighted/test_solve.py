@@ -21,11 +21,11 @@ from unknot.formats.saving import write
 from unknot.portfolio.policies import POLICIES
 from unknot.unsat.ihs.loop import ARMS
 from unknot.verify.weighted import exact_cost, verify_solution
-from unknot.weighted.and_or import driver as decomposer
-from unknot.weighted.local_search import lns as neighbourhoods
-from unknot.weighted.presolve import driver as preprocessing
+from unknot.weighted.and_or import driver as and_or
+from unknot.weighted.local_search import lns
+from unknot.weighted.presolve import driver as presolve
 from unknot.weighted.presolve.driver import Presolve
-from unknot.weighted.solve import methods as engines
+from unknot.weighted.solve import methods
 
 SEEDS = st.integers(0, 10**6)
 FLAVOURS = st.fixed_dictionaries({
@@ -63,8 +63,8 @@ def test_engines_need_no_preprocessing_and_no_good_start(method, seed, flavour):
     with pytest.MonkeyPatch.context() as patch:
         simplify = Presolve.simplify
         patch.setattr(Presolve, "simplify", lambda self, ceiling, lightly: simplify(self, ceiling, True))
-        patch.setattr(engines, "anneal", lambda *_: iter(()))
-        patch.setattr(decomposer, "MAX_CELLS", 0)  # weak mini-buckets, so that the search has work to do
+        patch.setattr(methods, "anneal", lambda *_: iter(()))
+        patch.setattr(and_or, "MAX_CELLS", 0)  # weak mini-buckets, so that the search has work to do
         assert_solved(unknot.solve(model, method=method), costs)
 
 
@@ -272,8 +272,8 @@ def test_neighbourhoods_are_searched_around_a_start(monkeypatch):
 
     model = of_class("Random-70-6-500-30-9")
     start = unknot.solve(model, time_limit=0.3).values
-    monkeypatch.setattr(engines, "anneal", lambda *_: iter(()))
-    monkeypatch.setattr(neighbourhoods, "_grow", grow)
+    monkeypatch.setattr(methods, "anneal", lambda *_: iter(()))
+    monkeypatch.setattr(lns, "_grow", grow)
     with pytest.raises(SearchedError):
         unknot.solve(model, start=start)
 
@@ -283,9 +283,9 @@ def test_a_wide_sparse_table_leaves_and_or_search_and_substitution_on(monkeypatc
     model.add_cost([0, 1], np.where(np.eye(8)[::-1], 0, HARD))
     best = unknot.solve(model, solutions=2)
     model.add_cost(range(30), {tuple(best.values): HARD})
-    substitute = preprocessing.substitute
-    monkeypatch.setattr(preprocessing, "substitute", lambda *a: substituted.append(a) or substitute(*a))
-    monkeypatch.setattr(engines, "_branch_and_bound", lambda *_: iter(()))
+    substitute = presolve.substitute
+    monkeypatch.setattr(presolve, "substitute", lambda *a: substituted.append(a) or substitute(*a))
+    monkeypatch.setattr(methods, "_branch_and_bound", lambda *_: iter(()))
     result = unknot.solve(model, method="decompose")
     assert (result.status, result.cost, len(substituted)) == ("optimal", best.runners_up[0].cost, 1)
 
@@ -296,14 +296,14 @@ def test_ctrl_c_inside_the_sat_solver_gives_the_best_so_far(method):
     """Twelve pigeons in eleven holes keep it busy. Any other thread may take the signal."""
     script = f"""
 import itertools, threading, time, unknot
-from unknot.unsat import cadical as sat
+from unknot.unsat import cadical
 threading.Thread(target=time.sleep, args=[600], daemon=True).start()
-model, run_slice, calls = unknot.CostNetwork(), sat.Sat._run_slice, itertools.count(1)
+model, run_slice, calls = unknot.CostNetwork(), cadical.Sat._run_slice, itertools.count(1)
 for _ in range(12):
     model.add_cost([model.add_variable(None, 12)], [0] * 11 + [1])
 for pair in itertools.combinations(range(12), 2):
     model.add_cost(pair, {{(hole, hole): unknot.FORBIDDEN for hole in range(11)}})
-sat.Sat._run_slice = lambda *given: (next(calls) % 20 or print(flush=True), run_slice(*given))[1]
+cadical.Sat._run_slice = lambda *given: (next(calls) % 20 or print(flush=True), run_slice(*given))[1]
 print(unknot.solve(model, method={method!r}, time_limit=100).interrupted)
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as child:

@@ -31,6 +31,14 @@ MAX_VALUES = 10_000_000
 
 @dataclass(frozen=True)
 class Variable:
+    """What `CostNetwork.add_variable` returns, for use in scopes.
+
+    Attributes:
+        index: Its position among the model's variables, and so in a result's `values`.
+        name: Its key in a result's `solution`.
+        values: Its domain, in order.
+    """
+
     index: int
     name: str
     values: Sequence[Hashable]

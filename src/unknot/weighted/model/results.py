@@ -10,7 +10,7 @@ from unknot.core.result import Optimum
 
 
 class Constraint(NamedTuple):
-    """A hard constraint of the model."""
+    """A hard constraint of the model: its `name`, if it was given one, and the names in its `scope`."""
 
     name: str | None
     scope: list[str]
@@ -20,6 +20,8 @@ class Constraint(NamedTuple):
 
 
 class RunnerUp(NamedTuple):
+    """A further solution. `cost`, `values` and `solution` mean what they do in a `SolveResult`."""
+
     cost: Number
     values: list[int]
     solution: dict[str, Hashable]
@@ -34,14 +36,34 @@ def _plain(solution: dict[str, Hashable] | None) -> dict[str, Any] | None:
 
 @dataclass(kw_only=True)
 class SolveResult(Optimum):
-    values: list[int] | None = field(repr=False)  # the position of each variable's value
+    """What `solve` returns.
+
+    Attributes:
+        status: `optimal`, `feasible`, `infeasible` or `unknown`.
+        cost: The solution's total in the model's own units, or None if there is no solution.
+        lower_bound: What every solution is proven to cost at least, or None if the model maximises.
+        upper_bound: The same for a model that maximises.
+        tolerance: Where costs had to be rounded, no solution beats the bound by more than this. Otherwise 0.
+        solution: Each variable's value, by its name.
+        values: The position of each variable's value, in the order of the variables.
+        log_probability: For a graphical model, the solution's value from the unrounded entries.
+        runners_up: With `solutions=k`, up to k - 1 more solutions, each proven the next best.
+        cut_short: The limit came before as many solutions as were asked for, or all that there are.
+        conflict: If infeasible, hard constraints that cannot all hold. It is empty if only the bound fails.
+        conflict_is_minimal: Without any one of those constraints, the rest of them can hold.
+        history: A `Progress` for each change of the cost or the bound.
+        seconds: Solver time, as the time limit counts it.
+        interrupted: Ctrl-C ended the search.
+        method, seed: As they were given.
+        file, name: The model's.
+        left_out: What reading the file left out or doubted.
+    """
+
+    values: list[int] | None = field(repr=False)
     solution: dict[str, Hashable] | None
-    log_probability: float | None = None  # of a graphical model, from its unrounded entries
-    runners_up: list[RunnerUp] = field(default_factory=list, repr=False)  # each proven the next best
-    cut_short: bool = (
-        False  # the limit came before as many solutions as were asked for, or all that there are
-    )
-    # If infeasible: hard constraints that cannot all hold. None are listed if only the bound fails.
+    log_probability: float | None = None
+    runners_up: list[RunnerUp] = field(default_factory=list, repr=False)
+    cut_short: bool = False
     conflict: list[Constraint] | None = None
     conflict_is_minimal: bool = False
 
