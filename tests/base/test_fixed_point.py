@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from unknot.core import fixed_point
 from unknot.core.costs import TOP
 from unknot.core.errors import WrongAnswerError
 from unknot.core.fixed_point import Amounts, as_fraction, split
@@ -32,7 +33,8 @@ def test_a_known_total_frees_the_digits():
 
 
 @pytest.mark.parametrize("seed", range(300))
-def test_the_error_bounds_every_total_under_the_limit(seed):
+def test_the_error_bounds_every_total_under_the_limit(seed, monkeypatch):
+    monkeypatch.setattr(fixed_point, "_BLOCK", 2 + seed % 10)
     rng = random.Random(seed)
 
     def cost():

@@ -6,6 +6,7 @@ as good as hard, so each much better solution frees digits, and the caller can c
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ _ROOM = 2.0**61
 _TOTAL_DIGITS, _SMALL_DIGITS = 15, 10
 # Converting again is worth it where the error is over this share of the cost, and falls by that factor.
 _COARSE, _GAIN = 1e-10, 100
+_BLOCK = 30_000  # costs at a time, so that temporary arrays stay in the processor's cache
 
 
 def as_fraction(number: Any) -> Fraction:
@@ -40,10 +42,15 @@ def as_number(exact: Fraction) -> Number:
 def split(costs: Array, decimals: int = 0) -> tuple[Array, Array]:
     """The whole and the fractional part of `costs * 10^-decimals`. A hard cost keeps its sign."""
     is_hard = np.abs(costs) >= TOP
-    size, sign = np.where(is_hard, 0, np.abs(costs)), np.where(costs < 0, -1, 1)
-    unit = 10**decimals
-    whole = np.where(is_hard, TOP, (size // unit).astype(np.int64))
-    return sign * whole, sign * (size % unit / unit).astype(np.float64)
+    soft = np.where(is_hard, 0, costs)
+    if soft.dtype == np.float64:
+        fraction, whole = np.modf(soft / 10**decimals)
+    else:
+        sign, unit = np.where(soft < 0, -1, 1), 10**decimals
+        whole, fraction = sign * (np.abs(soft) // unit), sign * (np.abs(soft) % unit / unit)
+    whole = whole.astype(np.int64)
+    whole[is_hard] = np.where(costs[is_hard] < 0, -TOP, TOP)
+    return whole, fraction.astype(np.float64, copy=False)
 
 
 class FixedPoint(NamedTuple):
@@ -78,29 +85,30 @@ def tolerance_of(error: float, cost: Number | None) -> float:
     return 2 * error + math.ulp(cost or 0) if error else 0
 
 
-def _fewest_decimals(fractions: Array, sizes: Array) -> int | None:
-    """The decimals that lose nothing but the noise of arithmetic, if there are any."""
-    largest = sizes.max(initial=0)
-    if not largest:
-        return 0
+def _fewest_decimals(fraction: Array, size: Array, least: int) -> int | None:
+    """The decimals, `least` or more, that lose nothing but the noise of arithmetic, if there are any."""
     # Past 13 digits, noise alone would pass for a decimal.
-    for decimals in range(1, min(300, 13 - math.floor(math.log10(largest)))):
-        for some in (slice(100), slice(None)):
-            scaled = fractions[some] * 10.0**decimals
-            if (np.abs(scaled - np.rint(scaled)) > _NOISE * 10.0**decimals * sizes[some]).any():
-                break
-        else:
+    for decimals in range(max(least, 1), min(300, 13 - math.floor(math.log10(size.max())))):
+        scaled = fraction * 10.0**decimals
+        if (np.abs(scaled - np.rint(scaled)) <= _NOISE * 10.0**decimals * size).all():
             return decimals
     return None
 
 
 def _wanted_decimals(total: float, fractional: Array) -> int:
-    small = np.quantile(fractional[:: len(fractional) // 10_000 + 1], 0.1, method="lower")
+    small = np.quantile(fractional, 0.1, method="lower")
     wanted = max(
         _TOTAL_DIGITS - 1 - math.floor(math.log10(total)),
         _SMALL_DIGITS - 1 - math.floor(math.log10(max(small, 1e-300))),
     )
     return max(0, min(wanted, 300))
+
+
+class _Digits(NamedTuple):
+    lift: Array  # [group] the whole number that is taken off all its costs
+    wanted: int  # decimals
+    fitting: int  # decimals for which the largest total leaves room
+    is_enough: bool  # the wanted ones lose nothing
 
 
 @dataclass(frozen=True)
@@ -114,56 +122,74 @@ class Amounts:
     always_pays: Array  # bool[group] exactly `times` times, so that its costs can be shifted alike
     has_finer_digits: bool = False  # some fractions were not floats, so even a short one may be rounded
 
-    def _greatest(self, values: Array) -> float:
-        """The most that a solution can pay of these values, which are not negative."""
-        largest = np.zeros(len(self.times))
-        np.maximum.at(largest, self.group, values)
+    def _total(self, largest: Array) -> float:
+        """The most that a solution can pay, from the largest of each group."""
         return math.fsum((largest * self.times).tolist()) * (1 + _NOISE)
 
     def _least(self, values: Array, is_soft: Array) -> Array:
         """[group]"""
         least = np.where(self.always_pays, TOP, 0).astype(values.dtype)
-        np.minimum.at(least, self.group[is_soft], values[is_soft])
+        np.minimum.at(least, self.group, np.where(is_soft, values, TOP))
         return np.where(least < TOP, least, 0)
 
-    def _affordable(self, values: Array, is_soft: Array, limit: Fraction) -> Array:
+    def _affordable(self, is_soft: Array, limit: Fraction) -> Array:
+        values = self.whole + self.fraction
         least = self._least(values, is_soft)
         floor = least * self.times
         noise = 4 * _NOISE * (np.abs(floor).sum() + abs(float(limit)))
         slack = float(limit) - math.fsum(floor.tolist()) + noise
         return np.asarray(is_soft & (values - least[self.group] <= slack))
 
+    def _blocks(self, is_soft: Array, lift: Array) -> Iterator[tuple[slice, Array, Array]]:
+        """Runs of costs, with their shifted whole parts and their fractions. Both are 0 for a hard one."""
+        for first in range(0, len(self.whole), _BLOCK):
+            run = slice(first, first + _BLOCK)
+            yield (
+                run,
+                (self.whole[run] - lift[self.group[run]]) * is_soft[run],
+                self.fraction[run] * is_soft[run],
+            )
+
+    def _digits(self, is_soft: Array) -> _Digits:
+        lift, largest = self._least(self.whole, is_soft) * self.always_pays, np.zeros(len(self.times))
+        exact: int | None = 0
+        sample = []
+        for run, whole, fraction in self._blocks(is_soft, lift):
+            sizes, has_fraction = np.abs(whole + fraction), fraction != 0
+            np.maximum.at(largest, self.group[run], sizes)
+            sample.append(sizes[has_fraction][:: len(self.whole) // _BLOCK + 1])
+            if exact is not None and has_fraction.any():
+                given = np.abs(self.whole[run] + fraction)[has_fraction]
+                exact = _fewest_decimals(fraction[has_fraction], given, exact)
+        total = self._total(largest)
+        wanted = _wanted_decimals(total, np.concatenate(sample)) if exact is None else exact
+        fitting = max(0, math.floor(math.log10(_ROOM) - math.log10(total))) if total else 0
+        return _Digits(lift, wanted, fitting, exact is not None)
+
+    def _errors(self, run: slice, fraction: Array, digits: Array, decimals: int) -> Array:
+        scale, given = 10.0**decimals, self.whole[run] + fraction
+        is_exact = fraction == 0
+        if decimals <= 22 and not self.has_finer_digits:
+            # Division is correctly rounded here, so it tells whether the float prints as this decimal.
+            printed = self.whole[run] * scale + digits
+            is_exact |= (np.abs(printed) < 1e15) & (printed / scale == given)
+        return np.where(is_exact, 0, np.abs(digits / scale - fraction) + 2 * _NOISE * np.abs(given))
+
     def fixed_point(self, limit: Fraction | None = None) -> FixedPoint:
         """If digits are short, costs that no solution of total `limit` or less can pay become hard."""
-        values, is_soft = self.whole + self.fraction, self.whole < TOP
-        while True:
-            lift, fraction = self._least(self.whole, is_soft) * self.always_pays, self.fraction * is_soft
-            whole = np.where(is_soft, self.whole - lift[self.group], 0)
-            sizes, has_fraction = np.abs(whole + fraction), fraction != 0
-            total = self._greatest(sizes)
-            fitting = max(0, math.floor(math.log10(_ROOM) - math.log10(total))) if total else 0
-            wanted = _fewest_decimals(fraction[has_fraction], np.abs(values[has_fraction]))
-            if limit is None or (wanted is not None and wanted <= fitting):
-                break
-            is_soft, limit = self._affordable(values, is_soft, limit), None
-        if wanted is None:
-            wanted = _wanted_decimals(total, sizes[has_fraction])
-        decimals = min(wanted, fitting)
-        if whole.max(initial=0) >= TOP:
-            raise InputError("two costs of one function differ by 2^62 or more: scale them down")
-        scale = 10.0**decimals
-        digits = np.rint(fraction * scale)
-        costs = whole * 10 ** min(decimals, 18) + digits.astype(np.int64)
-        # Division is correctly rounded here, so it tells whether the float prints as this decimal.
-        printed = np.where(has_fraction, self.whole, 0) * scale + digits
-        is_exact = (np.abs(printed) < 1e15) & (printed / scale == values)
-        is_exact = ~has_fraction | (is_exact & (decimals <= 22 and not self.has_finer_digits))
-        errors = np.abs(digits / scale - fraction) + 2 * _NOISE * np.abs(values)
+        is_soft = self.whole < TOP
+        lift, wanted, fitting, is_enough = self._digits(is_soft)
+        if limit is not None and (wanted > fitting or not fitting or not is_enough):
+            is_soft = self._affordable(is_soft, limit)
+            lift, wanted, fitting, _ = self._digits(is_soft)
+        decimals, costs, errors = min(wanted, fitting), np.empty_like(self.whole), np.zeros(len(self.times))
+        for run, whole, fraction in self._blocks(is_soft, lift):
+            if whole.max() >= TOP:
+                raise InputError("two costs of one function differ by 2^62 or more: scale them down")
+            digits = np.rint(fraction * 10.0**decimals)
+            costs[run] = np.where(
+                is_soft[run], whole * 10 ** min(decimals, 18) + digits.astype(np.int64), TOP
+            )
+            np.maximum.at(errors, self.group[run], self._errors(run, fraction, digits, decimals))
         offset = sum(least * times for least, times in zip(lift.tolist(), self.times.tolist()))
-        return FixedPoint(
-            np.where(is_soft, costs, TOP),
-            decimals,
-            offset * 10**decimals,
-            self._greatest(np.where(is_exact, 0, errors)),
-            decimals < wanted,
-        )
+        return FixedPoint(costs, decimals, offset * 10**decimals, self._total(errors), decimals < wanted)

@@ -89,12 +89,21 @@ def _scaled_integers(functions: Functions, sign: int) -> tuple[list[Array], int]
 
 def _split_own(arrays: list[Array], sign: int) -> tuple[Array, Array]:
     """Arrays of one type are split together, as there may be very many."""
-    kinds = np.repeat([costs.dtype.kind for costs in arrays], [costs.size for costs in arrays])
-    whole, fraction = zeros(len(kinds)), np.zeros(len(kinds))
-    for kind in {costs.dtype.kind for costs in arrays}:
+    kinds, lengths = np.array([costs.dtype.kind for costs in arrays]), [costs.size for costs in arrays]
+    whole, fraction = zeros(sum(lengths)), np.zeros(sum(lengths))
+    for kind in set(kinds.tolist()):
         alike = np.concatenate([costs for costs in arrays if costs.dtype.kind == kind], axis=None)
-        whole[kinds == kind], fraction[kinds == kind] = split(alike)
-    return _to_minimise(whole, sign), sign * fraction
+        if len(alike) == len(whole):
+            whole, fraction = split(alike)
+        else:
+            is_alike = np.repeat(kinds == kind, lengths)
+            whole[is_alike], fraction[is_alike] = split(alike)
+    fraction *= sign
+    return _to_minimise(whole, sign), fraction
+
+
+def _joined(arrays: list[Array]) -> Array:
+    return np.concatenate(arrays) if len(arrays) > 1 else arrays[0]  # a copy may be gigabytes
 
 
 def _amounts(functions: Functions, sign: int, shifts: bool) -> tuple[Amounts, list[int]]:
@@ -113,9 +122,9 @@ def _amounts(functions: Functions, sign: int, shifts: bool) -> tuple[Amounts, li
     )
     count = sum(map(len, times))
     amounts = Amounts(
-        np.concatenate([whole for whole, _ in parts]),
-        np.concatenate([fraction for _, fraction in parts]),
-        np.concatenate(groups),
+        _joined([whole for whole, _ in parts]),
+        _joined([fraction for _, fraction in parts]),
+        _joined(groups),
         np.concatenate(times),
         (np.arange(count) < count - len(functions.globals)) & shifts,
         has_finer_digits=any(costs.dtype == object for costs in arrays),
