@@ -21,6 +21,7 @@ from numba.extending import (
     lower_setattr_generic,
     models,
     register_model,
+    typeof_impl,
     unbox,
 )
 
@@ -81,6 +82,8 @@ class State:
         cls._defaults = {name: vars(cls)[name] for name in cls.__annotations__ if name in vars(cls)}
         for name in cls._defaults:
             delattr(cls, name)  # or it would hide the live value
+        # Otherwise Numba's first look at each class searches all abstract classes, for some milliseconds.
+        typeof_impl.register(cls, lambda state, _: vars(state)["_numba_type_"])
 
     def __init__(self, **given: Any) -> None:
         owner: Any = type(self)

@@ -16,6 +16,7 @@ from unknot.jit.compiler import helper, kernel
 from unknot.jit.state import State
 from unknot.weighted.functions.columns import Tables
 from unknot.weighted.model.cost_network import MAX_VALUES, MAX_VARIABLES, CostNetwork
+from unknot.weighted.problem import Problem
 
 _DONE, _KEYWORD, _ARITY, _VARIABLE, _REPEAT, _COST, _COUNT, _VALUE, _SHARED, _MISMATCH = range(10)
 _EXPECTED = {
@@ -33,7 +34,6 @@ _EXPECTED = {
 class _Reader(State):
     numbers: Array  # every word, and a last one that is no number
     at: int
-    size: Array
     bound: int
     left: int  # functions still to read
     count: int = 0
@@ -41,36 +41,29 @@ class _Reader(State):
     shared: Array  # the functions that define shared tables
     shared_count: int = 0
     last_seen: Array  # [variable] the value of `left` when it was last in a scope
-    scope_start: Array
-    scope: Array
-    table: Array
-    cost_start: Array
-    costs: Array
-    tuple_start: Array
-    tuples: Array
-    default: Array
+    into: Problem  # with room for the largest that these words could describe
 
 
 @helper
 def _read_tuples(reader: _Reader, first: int, arity: int, default: int, count: int) -> int:
-    numbers, table = reader.numbers, reader.tables
-    at, cell, value = reader.at, reader.cost_start[table], reader.tuple_start[table]
+    numbers, into, table = reader.numbers, reader.into, reader.tables
+    at, cell, value = reader.at, into.cost_start[table], into.tuple_start[table]
     for _ in range(count):
         for k in range(arity):
-            if not 0 <= numbers[at] < reader.size[reader.scope[first + k]]:
+            if not 0 <= numbers[at] < into.size[into.scope[first + k]]:
                 reader.at = at
                 return _VALUE
-            reader.tuples[value], value, at = numbers[at], value + 1, at + 1
+            into.tuples[value], value, at = numbers[at], value + 1, at + 1
         if numbers[at] < 0:
             reader.at = at
             return _COST
-        reader.costs[cell], cell, at = (
+        into.costs[cell], cell, at = (
             (TOP if numbers[at] >= reader.bound else numbers[at]),
             cell + 1,
             at + 1,
         )
-    reader.cost_start[table + 1], reader.tuple_start[table + 1], reader.default[table] = cell, value, default
-    reader.table[reader.count], reader.at, reader.tables = table, at, table + 1
+    into.cost_start[table + 1], into.tuple_start[table + 1], into.default[table] = cell, value, default
+    into.table[reader.count], reader.at, reader.tables = table, at, table + 1
     return _DONE
 
 
@@ -78,23 +71,23 @@ def _read_tuples(reader: _Reader, first: int, arity: int, default: int, count: i
 def _reuse(reader: _Reader, first: int, arity: int, default: int, number: int) -> int:
     if number > reader.shared_count:
         return _SHARED
-    model = reader.shared[number - 1]
-    start, table = reader.scope_start[model], reader.table[model]
-    if reader.scope_start[model + 1] - start != arity:
+    into, model = reader.into, reader.shared[number - 1]
+    start, table = into.scope_start[model], into.table[model]
+    if into.scope_start[model + 1] - start != arity:
         return _MISMATCH
     cells = 1.0
     for k in range(arity):
-        cells *= reader.size[reader.scope[first + k]]
-        if reader.size[reader.scope[first + k]] != reader.size[reader.scope[start + k]]:
+        cells *= into.size[into.scope[first + k]]
+        if into.size[into.scope[first + k]] != into.size[into.scope[start + k]]:
             return _MISMATCH
     # toulbar2 takes the shared default up to arity 3, and the new one above.
     if (
-        reader.default[table] != default
+        into.default[table] != default
         and arity > 3
-        and cells > reader.cost_start[table + 1] - reader.cost_start[table]
+        and cells > into.cost_start[table + 1] - into.cost_start[table]
     ):
         return _MISMATCH
-    reader.table[reader.count] = table
+    into.table[reader.count] = table
     reader.at += 1
     return _DONE
 
@@ -102,24 +95,24 @@ def _reuse(reader: _Reader, first: int, arity: int, default: int, number: int) -
 @kernel
 def _read_functions(reader: _Reader) -> int:
     """Stop at the end, at a keyword, or with `at` on a word that is wrong."""
-    numbers = reader.numbers
+    numbers, into = reader.numbers, reader.into
     while reader.left:
-        if not -len(reader.size) <= numbers[reader.at] <= len(reader.size):
+        if not -len(into.size) <= numbers[reader.at] <= len(into.size):
             return _ARITY
         arity, defines, first = (
             abs(numbers[reader.at]),
             numbers[reader.at] < 0,
-            reader.scope_start[reader.count],
+            into.scope_start[reader.count],
         )
         for k in range(arity):
             reader.at += 1
             variable = numbers[reader.at]
-            if not 0 <= variable < len(reader.size):
+            if not 0 <= variable < len(into.size):
                 return _VARIABLE
             if reader.last_seen[variable] == reader.left:
                 return _REPEAT
-            reader.scope[first + k], reader.last_seen[variable] = variable, reader.left
-        reader.scope_start[reader.count + 1] = first + arity
+            into.scope[first + k], reader.last_seen[variable] = variable, reader.left
+        into.scope_start[reader.count + 1] = first + arity
         reader.at, reader.left = reader.at + 1, reader.left - 1
         default = TOP if numbers[reader.at] >= reader.bound else numbers[reader.at]
         if default < 0:
@@ -201,28 +194,33 @@ def read(source: Source, options: ReadOptions) -> Document:
         for index in np.flatnonzero(numbers == TOP).tolist():
             if int(tokens.word(index)[:40]) < (model.bound or 0):
                 raise tokens.expected("a cost below 2^62, or a hard one that reaches the upper bound", index)
+    into = Problem.of(
+        sizes,
+        Tables(
+            scope_start=zeros(room + 1),
+            scope=np.empty(len(tokens), np.int64),
+            table=zeros(room),
+            cost_start=zeros(room + 1),
+            costs=np.empty(len(tokens), np.int64),
+            tuple_start=zeros(room + 1),
+            tuples=np.empty(len(tokens), np.int32),
+            default=zeros(room),
+        ),
+    )
     reader = _Reader(
         numbers=numbers,
         at=tokens.at,
-        size=sizes,
         bound=bound,
         left=functions,
         shared=zeros(room),
         last_seen=zeros(count),
-        scope_start=zeros(room + 1),
-        scope=np.empty(len(tokens), np.int64),
-        table=zeros(room),
-        cost_start=zeros(room + 1),
-        costs=np.empty(len(tokens), np.int64),
-        tuple_start=zeros(room + 1),
-        tuples=np.empty(len(tokens), np.int32),
-        default=zeros(room),
+        into=into,
     )
     parameters = _Parameters(model, tokens, bound)
     while (status := _read_functions(reader)) == _KEYWORD:
         tokens.at = reader.at + 1
-        parameters.scope = reader.scope[
-            reader.scope_start[reader.count] : reader.scope_start[reader.count + 1]
+        parameters.scope = into.scope[
+            into.scope_start[reader.count] : into.scope_start[reader.count + 1]
         ].tolist()
         parameters.first_word = reader.at - len(parameters.scope) - 1
         with tokens.blame(tokens.at):
@@ -232,13 +230,13 @@ def read(source: Source, options: ReadOptions) -> Document:
         raise tokens.expected(_EXPECTED[status], reader.at)
     if reader.at < len(tokens):
         raise tokens.expected(f"the end, as the first line announces {functions} functions", reader.at)
-    scope_start, cost_start = reader.scope_start[: reader.count + 1], reader.cost_start[: reader.tables + 1]
-    tuple_start = reader.tuple_start[: reader.tables + 1]
+    scope_start, cost_start = into.scope_start[: reader.count + 1], into.cost_start[: reader.tables + 1]
+    tuple_start = into.tuple_start[: reader.tables + 1]
     scope, costs, tuples = (
-        reader.scope[: scope_start[-1]].copy(),
-        reader.costs[: cost_start[-1]],
-        reader.tuples[: tuple_start[-1]],
+        into.scope[: scope_start[-1]].copy(),
+        into.costs[: cost_start[-1]],
+        into.tuples[: tuple_start[-1]],
     )
-    table, default = reader.table[: reader.count], reader.default[: reader.tables]
+    table, default = into.table[: reader.count], into.default[: reader.tables]
     model.add_tables(Tables(scope_start, scope, table, cost_start, costs, tuple_start, tuples, default))
     return Document(source, [model])
