@@ -311,3 +311,19 @@ print(unknot.solve(model, method={method!r}, time_limit=100).interrupted)
         time.sleep(0.05)
         child.send_signal(signal.SIGINT)
         assert (child.communicate(timeout=60)[0].strip(), child.returncode) == ("True", 0)
+
+
+@pytest.mark.parametrize("method", ["auto", "decompose", "search", "cores", "ihs"])
+@pytest.mark.parametrize("free", [0, 1, 2, 5])
+def test_a_long_clause_may_have_nearly_all_its_variables_fixed(method, free):
+    model = of_class("Random-8-2-28-3-9")
+    costs = {values: exact_cost(model, list(values)) for values in product(range(2), repeat=8)}
+    best = min(costs, key=costs.get)
+    for _ in range(400):
+        model.add_cost([model.add_variable(None, 2)], [0, HARD])
+    for _ in range(5):
+        model.add_variable(None, 1)
+    model.add_cost([*range(free), *range(8, 413)], {(*best[:free], *[0] * 405): 1000}, default=1)
+    least = min(cost + (1000 if values[:free] == best[:free] else 1) for values, cost in costs.items())
+    result = unknot.solve(model, method=method)
+    assert (result.status, result.cost) == ("optimal", least)

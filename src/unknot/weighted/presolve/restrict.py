@@ -11,6 +11,7 @@ from unknot.jit.compiler import helper, kernel, unsigned
 from unknot.jit.saturating import plus
 from unknot.jit.state import State
 from unknot.weighted.functions.columns import MAX_CELLS, Table, Tables
+from unknot.weighted.functions.table import as_dense
 from unknot.weighted.problem import Assignment, Problem
 
 
@@ -180,25 +181,37 @@ class Restriction(NamedTuple):
         return np.asarray(earlier[self.free])
 
 
-def _sparse_part(old: Problem, functions: Array, keep: Array, renamed: Array) -> Tables:
-    """Sparse tables keep all their variables, and lose the tuples that use a lost value."""
+def _sparse_part(
+    old: Problem, functions: Array, keep: Array, renamed: Array, unary: Array
+) -> tuple[Tables, int]:
+    """Sparse tables lose their fixed variables, and the tuples that use a lost value.
+
+    One with no tuple left adds to the constant that is returned, and one with a single variable to `unary`.
+    """
     tables, position = old.tables(), np.cumsum(keep) - 1
     scopes, numbers, made, copy_of = [], [], list[Table](), dict[int, int]()
-    is_whole = np.logical_and.reduceat(keep, old.value_start[:-1])
+    is_whole, constant = np.logical_and.reduceat(keep, old.value_start[:-1]) & (renamed >= 0), 0
     for function in functions.tolist():
         scope, table = tables.scope_of(function), tables.table_of(function)
-        number = len(made)
-        if is_whole[scope].all():
-            number = copy_of.setdefault(old.table[function], number)
-        else:
+        is_unchanged = is_whole[scope].all()
+        if not is_unchanged:
             values = table.tuples + old.value_start[scope]
-            live = keep[values].all(axis=1)
+            live, is_free = keep[values].all(axis=1), renamed[scope] >= 0
+            scope, values = scope[is_free], values[live][:, is_free]
             lost_before = position[old.value_start[scope]] + ~keep[old.value_start[scope]]
-            table = Table(table.costs[live], position[values[live]] - lost_before, table.default)
-        made += [table] * (number == len(made))
-        scopes.append(renamed[scope].tolist())
-        numbers.append(number)
-    return Tables.of(scopes, numbers, made)
+            table = Table(table.costs[live], position[values] - lost_before, table.default)
+        if not len(table.costs) or not len(scope):
+            constant += int(table.costs[0]) if len(table.costs) else table.default
+        elif len(scope) == 1:
+            first, end = old.value_start[scope[0] : scope[0] + 2]
+            own = first + np.flatnonzero(keep[first:end])
+            unary[own] = np.minimum(unary[own] + as_dense(table, [len(own)]), TOP)
+        else:
+            number = copy_of.setdefault(old.table[function], len(made)) if is_unchanged else len(made)
+            made += [table] * (number == len(made))
+            scopes.append(renamed[scope].tolist())
+            numbers.append(number)
+    return Tables.of(scopes, numbers, made), constant
 
 
 def restrict(old: Problem, keep: Array, functions: Array | None = None) -> Restriction:
@@ -207,7 +220,7 @@ def restrict(old: Problem, keep: Array, functions: Array | None = None) -> Restr
     kept, owner = np.flatnonzero(keep), owners(old.value_start)
     counts = np.bincount(owner[kept], minlength=len(old.size))
     is_sparse = old.is_sparse()[functions]
-    free = (counts > 1) | old.in_sparse()
+    free = counts > 1
     size, count = counts[free], len(functions)
     plan = _Plan(
         old=old,
@@ -238,9 +251,11 @@ def restrict(old: Problem, keep: Array, functions: Array | None = None) -> Restr
         cost_start,
         zeros(cost_start[-1]),
     )
+    unary, constant = old.unary.copy(), 0
     if is_sparse.any():
-        tables = Tables.joined([tables, _sparse_part(old, functions[is_sparse], keep, plan.renamed)])
-    unary, stays = old.unary[kept], free[owner[kept]]
+        sparse, constant = _sparse_part(old, functions[is_sparse], keep, plan.renamed, unary)
+        tables = Tables.joined([tables, sparse])
+    unary, stays = unary[kept], free[owner[kept]]
     new = Problem.of(size, tables, unary[stays])
-    _fill(plan, new, np.array([min(old.constant + sum(unary[~stays].tolist()), TOP)]))
+    _fill(plan, new, np.array([min(old.constant + constant + sum(unary[~stays].tolist()), TOP)]))
     return Restriction(new, free, plan.kept_start, plan.kept)
