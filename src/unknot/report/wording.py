@@ -84,7 +84,7 @@ def story(network: Network, conflict: Sequence[Link]) -> Story:
     else:
         names = "|".join(network.calculus.names(implied)) or "(nothing)"
         conclusion = f"so {node(network, first.source)} {names} {node(network, first.target)}"
-    return Story(first, [by_index[step.link] for step in steps], conclusion)
+    return Story(first, [by_index[index] for index in steps], conclusion)
 
 
 def conflict_stories(result: CheckResult | RepairResult) -> list[Story]:

@@ -29,42 +29,61 @@ def composer(calculus: Calculus) -> Callable[[int, int], int]:
     return compose
 
 
-class Step(NamedTuple):
-    link: int
-    backwards: bool  # it is followed from its target to its source
-
-
 class Chain(NamedTuple):
-    steps: list[Step]
-    implied: int | None  # what the steps leave of the first link's pair, if they are one path between them
+    links: list[int]
+    implied: int | None  # what the links leave of the first link's pair, if they are one path between them
 
 
-def chain(network: Network, conflict: Sequence[int]) -> Chain:
-    """The rest of a conflict, in the order that leads from its first link's source to its target."""
-    first, *others = conflict
-    calculus, sources, targets = network.calculus, network.sources, network.targets
-    compose, converse = composer(calculus), cache(calculus.converse)
+def _follow(network: Network, node: int, links: Sequence[int]) -> tuple[int, int] | None:
+    """Where these links lead in turn, and the relation that they imply. None if they are no path."""
+    calculus, sources, targets, relations = (
+        network.calculus,
+        network.sources,
+        network.targets,
+        network.relations,
+    )
+    compose, converse, implied = composer(calculus), cache(calculus.converse), 1 << calculus.identity
+    for link in links:
+        if sources[link] == node:
+            node, implied = targets[link], compose(implied, relations[link])
+        elif targets[link] == node:
+            node, implied = sources[link], compose(implied, converse(relations[link]))
+        else:
+            return None
+    return node, implied
+
+
+def _walk(network: Network, node: int, links: Sequence[int]) -> list[int]:
+    """The links in an order that goes from node to node wherever it can."""
+    sources, targets = network.sources, network.targets
     # Link k has the ends 2k and 2k + 1, and those at one node form a stack: a list for each would be slow.
     top: dict[int, int] = {}
     below: list[int] = []
-    for end, node in enumerate(ends[link] for link in others for ends in (sources, targets)):
-        below.append(top.get(node, -1))
-        top[node] = end
-    is_used, steps = [False] * len(others), []
-    unused = (k for k in range(len(others)) if not is_used[k])
-    node, implied, is_path = sources[first], 1 << calculus.identity, True
-    for _ in others:
+    for end, own in enumerate(ends[link] for link in links for ends in (sources, targets)):
+        below.append(top.get(own, -1))
+        top[own] = end
+    is_used, order = [False] * len(links), []
+    unused = (k for k in range(len(links)) if not is_used[k])
+    for _ in links:
         end = top.get(node, -1)
         while end >= 0 and is_used[end // 2]:
             end = below[end]
         top[node] = end
         if end < 0:
-            end, is_path = 2 * next(unused), False
-        link, is_used[end // 2] = others[end // 2], True
-        backwards = end % 2 == 1 and sources[link] != node
-        steps.append(Step(link, backwards))
-        relation = network.relations[link]
-        implied = compose(implied, converse(relation) if backwards else relation)
-        node = sources[link] if backwards else targets[link]
-    is_proof = is_path and node == network.targets[first] and not implied & network.relations[first]
-    return Chain(steps, implied if is_proof else None)
+            end = 2 * next(unused)
+        link, is_used[end // 2] = links[end // 2], True
+        order.append(link)
+        node = sources[link] if end % 2 else targets[link]
+    return order
+
+
+def chain(network: Network, conflict: Sequence[int]) -> Chain:
+    """The rest of a conflict, in the order that leads from its first link's source to its target."""
+    first, *links = conflict
+    source, target = network.sources[first], network.targets[first]
+    if (reached := _follow(network, source, links)) is None:  # it is in order if it was explained before
+        links = _walk(network, source, links)
+        reached = _follow(network, source, links)
+    if reached is None or reached[0] != target or reached[1] & network.relations[first]:
+        return Chain(links, None)
+    return Chain(links, reached[1])

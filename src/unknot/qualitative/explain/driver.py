@@ -119,9 +119,7 @@ def explain(
     speller = Speller(_vocabulary(network), network.labels.values() if len(broken) else ())
     for index, now in zip(broken.tolist(), from_planes(relations[broken])):
         link = network.link(index)
-        conflict = (
-            [index, *(step.link for step in found.chains[index].steps)] if index in found.chains else []
-        )
+        conflict = [index, *found.chains[index].links] if index in found.chains else []
         result.repairs.append(
             Repair(
                 **vars(link),

@@ -1,6 +1,7 @@
 """Reshaping cost functions so that hitting sets need fewer cores."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,8 +17,11 @@ Function = tuple[Array, Table]  # a scope and its table
 
 def functions_of(problem: Problem) -> Task[list[Function]]:
     """Each variable's own costs, in order, then the other functions."""
-    tables, own = problem.tables(), np.split(problem.unary, problem.value_start[1:-1])
-    functions = [(np.array([variable]), Table(costs)) for variable, costs in enumerate(own)]
+    tables, functions = problem.tables(), list[Function]()
+    for variable, (first, end) in enumerate(pairwise(problem.value_start.tolist())):
+        functions.append((np.array([variable]), Table(problem.unary[first:end])))
+        if variable % 1000 == 999:
+            yield 1_500_000
     for function in range(len(tables.table)):
         functions.append((tables.scope_of(function), tables.table_of(function)))
         yield 3000

@@ -36,11 +36,28 @@ def _statements(network: Network, relations: dict[int, int]) -> set[tuple[str, s
     return said
 
 
+def _says_anything(network: Network, relations: dict[int, int]) -> bool:
+    universal = network.calculus.universal
+    return any(relations.get(index, network.relations[index]) != universal for index in network.labels)
+
+
+def _is_relabelled_copy(old: Network, new: Network, relations: dict[int, int]) -> bool:
+    """The usual case, which is far quicker to confirm than by comparing statements."""
+    expected = old.relations.copy()
+    for index, relation in relations.items():
+        expected[index] = relation
+    return (new.nodes, new.sources, new.targets, new.relations) == (
+        old.nodes,
+        old.sources,
+        old.targets,
+        expected,
+    )
+
+
 def _recheck(
     document: NetworkDocument, data: bytes, options: ReadOptions, relations: list[dict[int, int]]
 ) -> None:
-    expected = set().union(*map(_statements, document.problems, relations))
-    if not expected:
+    if not any(map(_says_anything, document.problems, relations)):
         return
     # Fewer labels might fit another vocabulary.
     names = {network.vocabulary.name for network in document.problems if network.vocabulary}
@@ -48,7 +65,11 @@ def _recheck(
     again = ReadOptions(calculus=options.calculus, labels=options.labels if is_settled else names.pop())
     reread = document.format.read(Source(document.source.name, data), again)
     assert isinstance(reread, NetworkDocument)
-    if set().union(*(_statements(network, {}) for network in reread.problems)) != expected:
+    before, after = document.problems, reread.problems
+    if len(before) == len(after) and all(map(_is_relabelled_copy, before, after, relations)):
+        return
+    expected = set().union(*map(_statements, before, relations))
+    if set().union(*(_statements(network, {}) for network in after)) != expected:
         raise WrongAnswerError("the edited file would not hold the repaired links, so it was not written")
 
 
