@@ -1,11 +1,13 @@
 """Each tuning number at a third and at three times its value, against the value that it has.
 
 A run's score is its time to a proof. If it stays open, it is the limit times one plus the share of the gap
-that is left. Above 1 is worse. The two ratios stand beside each number in the `tuning.py` tables.
+that is left. Above 1 is worse. Each ratio covers the runs that read the number, and stands beside it in
+the `tuning.py` tables.
 """
 
 import statistics
 from functools import partial
+from types import ModuleType
 from unittest.mock import patch
 
 from common import SHARED, run_benchmarks
@@ -17,7 +19,7 @@ from unknot.experiments.random_networks import random_network, random_timeline
 from unknot.qualitative import tuning as repair_tuning
 from unknot.weighted import tuning as solve_tuning
 
-LIMIT, FLOOR = 1.0, 0.005
+LIMIT, FLOOR = 0.5, 0.005
 REAL = (
     "CELAR6-SUB0.wcsp",
     "CELAR6-SUB1.wcsp",
@@ -44,21 +46,35 @@ def _varied(name, value):
     return (max(1, value // 3) if isinstance(value, int) else value / 3), value * 3
 
 
-def _sweep(table, runs_for, options):
-    def scores(runs):
-        return statistics.geometric_mean(map(_score, runs))
+def _numbers_read(table, run):
+    """This also loads the compiled code."""
+    read = set()
 
-    usual = {}
+    class Watched(ModuleType):
+        def __getattribute__(self, name):
+            read.add(name)
+            return super().__getattribute__(name)
+
+    table.__class__ = Watched
+    try:
+        run(time_limit=LIMIT)
+    finally:
+        table.__class__ = ModuleType
+    return read
+
+
+def _sweep(table, runs, options):
+    """The three values take turns on each run, so that a machine whose speed drifts treats them alike."""
+    reads = [_numbers_read(table, run) for run in runs]
     for name in options.only or [name for name in vars(table) if name.isupper()]:
-        runs, value, ratios = runs_for(name), getattr(table, name), []
-        if id(runs) not in usual:
-            scores(runs)  # loads the compiled code
-            usual[id(runs)] = scores(runs)
-            print(f"{'nothing changed':28} {scores(runs) / usual[id(runs)]:.2f} on {len(runs)} runs")
-        for other in _varied(name, value):
-            with patch.object(table, name, other):
-                ratios.append(scores(runs) / usual[id(runs)])
-        print(f"{name:28} {ratios[0]:.2f} {ratios[1]:.2f}", flush=True)
+        value, ratios = getattr(table, name), ([], [])
+        for run in (run for run, read in zip(runs, reads) if name in read):
+            usual = _score(run)
+            for other, column in zip(_varied(name, value), ratios):
+                with patch.object(table, name, other):
+                    column.append(_score(run) / usual)
+        means = " ".join(f"{statistics.geometric_mean(column):.2f}" for column in ratios if column)
+        print(f"{name:28} {means or '- -'} on {len(ratios[0])} runs", flush=True)
     return []
 
 
@@ -84,7 +100,7 @@ def solve(options):
     usual = [partial(unknot.solve, model) for model in models]
     shrunk = [of_class(name, options.seed) for name in ihs_paper.SHRUNK_CLASSES]
     hitting = [partial(unknot.solve, model, method="ihs") for model in shrunk]
-    return _sweep(solve_tuning, lambda name: hitting if name.startswith("IHS_") else usual, options)
+    return _sweep(solve_tuning, usual + hitting[::2], options)
 
 
 def repair(options):
@@ -96,7 +112,7 @@ def repair(options):
     networks += [random_network(30, 20, 6.5, seed=options.seed), random_timeline(5000, corrupted=0.1)[0]]
     networks += map(unknot.read, sorted(SHARED.glob("data/tbdense-raw/pooled/*"))[:3])
     runs = [partial(unknot.repair, network, effort=0) for network in networks]
-    return _sweep(repair_tuning, lambda name: runs, options)
+    return _sweep(repair_tuning, runs, options)
 
 
 def _add_options(parser):

@@ -1,71 +1,86 @@
-"""The numbers that steer `repair` and `check`. None can change an optimum, only the time that it takes."""
+"""The numbers that steer `repair` and `check`. None can change an optimum, only the time that it takes.
+
+In brackets is what `benchmarks/tuning.py` measures: the time with a third of the value and with three times
+it, against the value as it is, and on how many runs. Differences below a tenth are noise.
+"""
 
 # The portfolio. A gap is counted in links of the usual weight.
-TRACTABLE_PART = 0.9  # of the labels, above which a block on a time line suits hitting sets and not OLL
-IHS_MINOR_SHARE = 0.005  # where the block suits OLL; otherwise 1
-OLL_MINOR_SHARE = 0.1  # where the block suits hitting sets; otherwise 1
-OLL_WIDE_GAP = 6  # above which OLL is not expected to close it
-OLL_WIDE_GAP_FACTOR = 0.02  # of its share, at such a gap
-OLL_MANY_WEIGHTS = 20  # distinct weights, above which OLL slows as its bound grows
-OLL_SLOW_BOUND = 12  # in links of the usual weight, above which such a block suits hitting sets
-ANNEALING_SHARE_BESIDE_OLL = 0.3  # where the block suits OLL
-ANNEALING_SHARE_BESIDE_IHS = 0.1  # where the block suits hitting sets
-ANNEALING_MAJOR_SHARE = 3.0  # on a block of many links with a wide gap
-ANNEALING_MANY_LINKS = 5000  # in such a block
-ANNEALING_WIDE_GAP = 50  # in such a block
-IHS_DELAY = 100_000  # work that it counts as having done at the start
-ANNEALING_DELAY = 300_000  # the same, where most labels are tractable
-OLL_DELAY = 1_000_000  # the same
-SEARCH_TIME = 0.92  # the part of the time limit after which an unproven repair turns to putting links back
+# Of the labels, above which a block on a time line suits hitting sets and not OLL.
+TRACTABLE_PART = 0.9  # [1.00 1.54 on 14]
+IHS_MINOR_SHARE = 0.005  # [1.00 1.00 on 4] where the block suits OLL; otherwise 1
+OLL_MINOR_SHARE = 0.1  # [0.98 1.03 on 9] where the block suits hitting sets; otherwise 1
+OLL_WIDE_GAP = 6  # [1.00 0.99 on 13] above which OLL is not expected to close it
+OLL_WIDE_GAP_FACTOR = 0.02  # [1.00 1.01 on 11] of its share, at such a gap
+OLL_MANY_WEIGHTS = 20  # [0.98 0.98 on 14] distinct weights, above which OLL slows as its bound grows
+OLL_SLOW_BOUND = 12  # [not reached] in links of the usual weight, above which such a block suits hitting sets
+ANNEALING_SHARE_BESIDE_OLL = 0.3  # [0.96 1.11 on 4] where the block suits OLL
+ANNEALING_SHARE_BESIDE_IHS = 0.1  # [0.90 1.04 on 8] where the block suits hitting sets
+ANNEALING_MAJOR_SHARE = 3.0  # [1.00 1.08 on 1] on a block of many links with a wide gap
+ANNEALING_MANY_LINKS = 5000  # [0.98 0.99 on 13] in such a block
+ANNEALING_WIDE_GAP = 50  # [1.00 1.00 on 1] in such a block
+IHS_DELAY = 100_000  # [0.96 0.96 on 14] work that it counts as having done at the start
+ANNEALING_DELAY = 300_000  # [0.98 0.93 on 14] the same, where most labels are tractable
+OLL_DELAY = 1_000_000  # [1.00 0.97 on 14] the same
+# The part of the time limit after which an unproven repair turns to putting links back.
+SEARCH_TIME = 0.92  # [1.12 0.99 on 14]
 
 # Annealing over timelines. HOT is a part of the median weight, and COLD a part of the lightest.
-TIMELINE_SWEEPS = 30  # in the first cooling
-TIMELINE_GROWTH = 0.25  # each later cooling is longer by this part
-LIGHT_LOSS = 0.04  # the part of the weight that a repair drops, below which the light schedule is used
-LIGHT_HOT = 0.1  # its first temperature
-LIGHT_COLD = 0.05  # its last temperature
-LIGHT_MEMORY = 8  # the moves for which a broken link's raised weight lasts
-MEDIUM_HOT = 0.3  # the first temperature of every second cooling, and of all at a medium loss
-MEDIUM_COLD = 0.18  # their last temperature
-MEDIUM_MEMORY = 1  # as LIGHT_MEMORY
-HEAVY_LOSS = 0.085  # from which the heavy schedule is used, which raises no weights
-HEAVY_HOT = 0.5  # its first temperature
-HEAVY_COLD = 0.36  # its last temperature
-MAX_URGENCY = 5  # a broken link's weight rises to this many times its own
-LARGE_NODES = 200  # above which every cooling follows the large schedule
-LARGE_HOT = 0.55  # its first temperature
-LARGE_COLD = 0.2052766  # its last temperature at LARGE_NODES
-LARGE_COLD_POWER = 0.2  # which falls with this power of the number of nodes
-LARGE_GROWTH = 0.5  # as TIMELINE_GROWTH
+TIMELINE_SWEEPS = 30  # [0.98 1.00 on 8] in the first cooling
+TIMELINE_GROWTH = 0.25  # [1.00 1.00 on 4] each later cooling is longer by this part
+# The part of the weight that a repair drops, below which the light schedule is used.
+LIGHT_LOSS = 0.04  # [0.99 1.00 on 4]
+LIGHT_HOT = 0.1  # [1.00 1.00 on 3] its first temperature
+LIGHT_COLD = 0.05  # [1.00 0.99 on 3] its last temperature
+LIGHT_MEMORY = 8  # [1.01 1.00 on 3] the moves for which a broken link's raised weight lasts
+# The first temperature of every second cooling, and of all at a medium loss.
+MEDIUM_HOT = 0.3  # [0.99 1.01 on 4]
+MEDIUM_COLD = 0.18  # [1.00 1.00 on 4] their last temperature
+MEDIUM_MEMORY = 1  # [1.00 1.00 on 4] as LIGHT_MEMORY
+HEAVY_LOSS = 0.085  # [1.00 1.00 on 4] from which the heavy schedule is used, which raises no weights
+HEAVY_HOT = 0.5  # [1.00 1.00 on 4] its first temperature
+HEAVY_COLD = 0.36  # [1.00 1.00 on 4] its last temperature
+MAX_URGENCY = 5  # [1.02 1.01 on 8] a broken link's weight rises to this many times its own
+LARGE_NODES = 200  # [0.98 0.97 on 8] above which every cooling follows the large schedule
+LARGE_HOT = 0.55  # [0.81 0.93 on 4] its first temperature
+LARGE_COLD = 0.2052766  # [0.99 0.97 on 4] its last temperature at LARGE_NODES
+LARGE_COLD_POWER = 0.2  # [0.99 1.01 on 4] which falls with this power of the number of nodes
+LARGE_GROWTH = 0.5  # [1.03 1.02 on 4] as TIMELINE_GROWTH
 
 # Annealing over scenarios. Temperatures are parts of the median weight.
-SCENARIO_SWEEPS = 100  # in the first cooling
-SCENARIO_GROWTH = 0.5  # each later cooling is longer by this part
-SCENARIO_HOT = 0.3  # the first temperature
-SCENARIO_COLD = 0.1  # the last temperature
-SCENARIO_REDRAWN = 4  # a move draws fewer than this many links afresh, and keeps the others where it can
+SCENARIO_SWEEPS = 100  # [0.97 1.05 on 3] in the first cooling
+SCENARIO_GROWTH = 0.5  # [1.05 1.05 on 3] each later cooling is longer by this part
+SCENARIO_HOT = 0.3  # [0.95 1.05 on 3] the first temperature
+SCENARIO_COLD = 0.1  # [1.06 1.04 on 3] the last temperature
+# A move draws fewer than this many links afresh, and keeps the others where it can.
+SCENARIO_REDRAWN = 4  # [0.98 1.02 on 3]
 
 # The two clause-learning solvers.
-CLOSURE_DECAY = 0.99  # of VSIDS activities at each conflict
-CLOSURE_LUBY_UNIT = 100  # conflicts in the shortest run between restarts
-CLOSURE_FIRST_CLAUSES = 2000  # learnt before the first are forgotten
-CLOSURE_WINDOW = 1000  # links that compete for a decision, so that it stays cheap in a large network
-ORDER_DECAY = 0.95  # of VSIDS activities at each conflict
-ORDER_RESTART_MARGIN = 1.1  # restart once the recent LBD is this many times the usual one
-ORDER_RESTART_GAP = 30  # and more than this many conflicts have passed
-ORDER_FIRST_CLAUSES = 2000  # learnt before the first are forgotten, and the least between later times
-ORDER_KEPT_LBD = 2  # clauses up to this LBD are never forgotten
+CLOSURE_DECAY = 0.99  # [0.99 1.00 on 7] of VSIDS activities at each conflict
+CLOSURE_LUBY_UNIT = 100  # [1.00 1.00 on 7] conflicts in the shortest run between restarts
+CLOSURE_FIRST_CLAUSES = 2000  # [1.00 1.00 on 7] learnt before the first are forgotten
+# Links that compete for a decision, so that it stays cheap in a large network.
+CLOSURE_WINDOW = 1000  # [1.00 1.00 on 7]
+ORDER_DECAY = 0.95  # [1.07 1.01 on 4] of VSIDS activities at each conflict
+ORDER_RESTART_MARGIN = 1.1  # [1.05 1.04 on 4] restart once the recent LBD is this many times the usual one
+ORDER_RESTART_GAP = 30  # [0.99 1.03 on 4] and more than this many conflicts have passed
+# Learnt before the first are forgotten, and the least between later times.
+ORDER_FIRST_CLAUSES = 2000  # [1.05 0.99 on 4]
+ORDER_KEPT_LBD = 2  # [0.99 1.00 on 4] clauses up to this LBD are never forgotten
 
 # First repairs, putting back, conflicts and inference.
-FOREST_BELOW = 0.9  # links kept for each node, below which a spanning forest is tried as a first repair
-PUT_BACK_FAILURES = 12  # in a row, after which links are tried singly and not by halves
-LONG_CONFLICT = 16  # links, above which a conflict is cut into paths that one test each settles
-MAX_GROWN_PATHS = 1000  # in a core that is grown, at a test for each; a longer one is used as it is
-CHEAP_MINIMISING = 400_000_000  # work above which `check` minimises conflicts only if asked to
-FEW_PAIRS = 20  # up to which `infer` searches without asking whether closure is enough
-MAX_LISTED_REPAIRS = 200  # optimal repairs that `infer` takes one by one; with more it goes by pair
+# Links kept for each node, below which a spanning forest is tried as a first repair.
+FOREST_BELOW = 0.9  # [0.99 0.99 on 11]
+PUT_BACK_FAILURES = 12  # [1.00 0.96 on 4] in a row, after which links are tried singly and not by halves
+# Links, above which a conflict is cut into paths that one test each settles.
+LONG_CONFLICT = 16  # [1.01 0.99 on 6]
+# In a core that is grown, at a test for each; a longer one is used as it is.
+MAX_GROWN_PATHS = 1000  # [1.00 1.00 on 4]
+CHEAP_MINIMISING = 400_000_000  # [not reached] work above which `check` minimises conflicts only if asked to
+FEW_PAIRS = 20  # [not reached] up to which `infer` searches without asking whether closure is enough
+# Optimal repairs that `infer` takes one by one; with more it goes by pair.
+MAX_LISTED_REPAIRS = 200  # [not reached]
 
-# Explaining. Its seconds are counted work, at an effort of 1.
+# Budgets for explaining, which buy detail and not speed. Seconds are counted work, at an effort of 1.
 EXPLAINING_SECONDS = 0.4  # for any network
 EXPLAINING_SECONDS_PER_LINK = 0.001  # on top of that
 MAX_EXPLAINING_SECONDS = 5.0  # in all

@@ -1,24 +1,29 @@
-"""The numbers that steer `solve`. None of them can change an optimum, only the time that it takes."""
+"""The numbers that steer `solve`. None can change an optimum, only the time that it takes.
 
-WARM_UP = 300_000  # work of annealing before any other engine
-LOCAL_SHARE = 0.06  # of LNS, and twice that of annealing, against 1 for branch and bound
-LONG_SEARCH = 500_000_000  # work after which a wide gap gives local search a full share
-OLL_SHARE = 0.3  # where all variables are Boolean
-AND_OR_FIRST_SHARE = 50.0  # until the width is known, in a sparse graph of middling size
-AND_OR_USUAL_SHARE = 0.5  # until the width is known, in any other graph
-AND_OR_WIDE_SHARE = 0.03  # once the width is known to be large
-NARROW_SEARCH_SHARE = 0.05  # of branch and bound, once the width is known to be small
-NARROW_BITS = 48  # log2 of the cells of exact elimination, below which a width is small
-AND_OR_FIRST_WORK = 3_000_000  # for its first round; each later one gets four times more
-TRIE_SAVING = 64  # a wide table becomes a trie if that has this many times fewer cells
-ROOT_PATIENCE = 50  # the root sweeps on while, at its pace, this many more would close the gap
-NODE_PATIENCE = 4.0  # the same at any other node
-SPLIT_ABOVE = 10  # values above which a smooth domain is halved
-PROBE_WORK = 1_000_000  # the least for one depth-first probe
-LNS_WORK = 3_000_000  # for one neighbourhood
-ANNEALING_HOT = 0.5  # the first temperature, as a part of a large cost
-ANNEALING_COLD = 0.2  # the last temperature, as a part of a small cost
-ANNEALING_SWEEPS = 100  # in the first cooling; each later one is half as long again
-MAX_ELIMINATED_DOMAIN = 64  # presolve leaves larger ones between two neighbours alone
-IHS_ANNEALING_SHARE = 0.15  # against 1 for hitting sets
-IHS_MERGED_CELLS = 500  # in a sum of tables that becomes one component
+In brackets is what `benchmarks/tuning.py` measures: the time with a third of the value and with three times
+it, against the value as it is, and on how many runs. Differences below a tenth are noise.
+"""
+
+WARM_UP = 300_000  # [1.01 0.95 on 22] work of annealing before any other engine
+LOCAL_SHARE = 0.06  # [1.07 0.97 on 15] of LNS, and twice that of annealing, against 1 for branch and bound
+LONG_SEARCH = 500_000_000  # [0.99 0.99 on 15] work after which a wide gap gives local search a full share
+OLL_SHARE = 0.3  # [1.00 1.00 on 1] where all variables are Boolean
+AND_OR_FIRST_SHARE = 50.0  # [1.01 0.99 on 5] until the width is known, in a sparse graph of middling size
+AND_OR_USUAL_SHARE = 0.5  # [0.98 0.98 on 10] until the width is known, in any other graph
+AND_OR_WIDE_SHARE = 0.03  # [1.00 1.01 on 8] once the width is known to be large
+NARROW_SEARCH_SHARE = 0.05  # [0.92 1.23 on 2] of branch and bound, once the width is known to be small
+NARROW_BITS = 48  # [2.00 1.04 on 11] log2 of the cells of exact elimination, below which a width is small
+AND_OR_FIRST_WORK = 3_000_000  # [1.04 1.08 on 11] for its first round; each later one gets four times more
+TRIE_SAVING = 64  # [not reached] a wide table becomes a trie if that has this many times fewer cells
+# The root sweeps on while, at its pace, this many more would close the gap.
+ROOT_PATIENCE = 50  # [1.15 0.97 on 13]
+NODE_PATIENCE = 4.0  # [0.97 1.03 on 15] the same at any other node
+SPLIT_ABOVE = 10  # [0.97 0.99 on 15] values above which a smooth domain is halved
+PROBE_WORK = 1_000_000  # [0.96 0.94 on 10] the least for one depth-first probe
+LNS_WORK = 3_000_000  # [1.00 1.00 on 1] for one neighbourhood
+ANNEALING_HOT = 0.5  # [1.09 1.07 on 22] the first temperature, as a part of a large cost
+ANNEALING_COLD = 0.2  # [0.93 0.93 on 22] the last temperature, as a part of a small cost
+ANNEALING_SWEEPS = 100  # [0.94 0.93 on 22] in the first cooling; each later one is half as long again
+MAX_ELIMINATED_DOMAIN = 64  # [1.00 1.00 on 18] presolve leaves larger ones between two neighbours alone
+IHS_ANNEALING_SHARE = 0.15  # [1.02 1.08 on 7] against 1 for hitting sets
+IHS_MERGED_CELLS = 500  # [0.92 0.85 on 7] in a sum of tables that becomes one component
