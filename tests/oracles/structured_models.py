@@ -83,12 +83,13 @@ def _shape(rng):
 
 def _palette(rng, functions):
     """A source of costs on a few scales, drawn on a log scale up to the limit."""
-    kind = rng.choice(["whole"] * 4 + ["unbounded", "decimal", "float"])
+    kind = rng.choice(["whole"] * 3 + ["unbounded"] * 2 + ["decimal", "float"])
     bits = 61 if kind == "unbounded" else 60 - functions.bit_length()
     scales = [int(2 ** rng.choice([bits, 3, rng.uniform(0, bits), rng.uniform(0, bits)])) for _ in range(3)]
     shares = [rng.choice([0.02, 0.3, 1]) for _ in scales]
-    if kind == "unbounded":
-        scales, shares = [2**bits, 2 ** (bits - 5), scales[0] >> 9], [0.1, 0.1, 1]
+    if kind == "unbounded":  # a few huge costs that the optimum may avoid, beside others of any size
+        exponents = (rng.choice([bits, rng.uniform(50, bits)]), rng.uniform(50, 57), rng.uniform(0, 52))
+        scales, shares = [int(2**exponent) for exponent in exponents], [0.03, 0.05, 1]
     free, hard, negative = rng.choice([0, 0.5, 0.8]), rng.choice([0, 0, 0.01, 0.1]), rng.choice([0, 0, 0.3])
 
     def draw():
