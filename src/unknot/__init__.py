@@ -26,9 +26,10 @@ if TYPE_CHECKING:
     from unknot.formats.reading import read as read
     from unknot.formats.reading import read_all as read_all
     from unknot.formats.saving import write as write
+    from unknot.qualitative.model.bounds import Bound as Bound
     from unknot.qualitative.model.dates import add_date_facts as add_date_facts
+    from unknot.qualitative.model.link import Link as Link
     from unknot.qualitative.model.merge import merge as merge
-    from unknot.qualitative.model.network import Link as Link
     from unknot.qualitative.model.network import Network as Network
     from unknot.qualitative.model.results import CheckResult as CheckResult
     from unknot.qualitative.model.results import InferResult as InferResult
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
 FORBIDDEN = float("inf")
 
 _HOMES = {
+    "Bound": "qualitative.model.bounds",
     "CheckResult": "qualitative.model.results",
     "Constraint": "weighted.model.results",
     "CostNetwork": "weighted.model.cost_network",
@@ -58,7 +60,7 @@ _HOMES = {
     "Handle": "weighted.model.records",
     "InferResult": "qualitative.model.results",
     "InputError": "core.errors",
-    "Link": "qualitative.model.network",
+    "Link": "qualitative.model.link",
     "Mark": "qualitative.model.results",
     "MeasureResult": "qualitative.model.results",
     "Network": "qualitative.model.network",

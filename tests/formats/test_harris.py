@@ -7,7 +7,7 @@ import pytest
 
 import unknot
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative.edit.writeback import write_back
+from unknot.formats.qualitative.edit.writeback import WriteBack
 from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
@@ -52,7 +52,7 @@ def test_a_repair_changes_the_fact_in_both_records(text, repaired):
         network, keep=[x.id for x in network.links if str(x) in ("1 after 2", "2 after 3", "3 after 4")]
     )
     assert result.cost == 1
-    assert write_back(document, [result.repairs], ReadOptions()).decode() == repaired
+    assert WriteBack(document, [result.repairs], ReadOptions()).file().decode() == repaired
 
 
 def records(path):
@@ -82,7 +82,7 @@ def test_published_matrices_agree_with_networkx(data, name):
     result = unknot.repair(document.problems[0])
     graph = networkx.DiGraph((same[x], same[y]) for x, y in order)
     assert (result.cost == 0) == networkx.is_directed_acyclic_graph(graph)
-    written = write_back(document, [result.repairs], ReadOptions())
+    written = WriteBack(document, [result.repairs], ReadOptions()).file()
     assert unknot.check(read(written.decode()).problems[0]).status == "consistent"
 
 

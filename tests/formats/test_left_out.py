@@ -8,7 +8,7 @@ import pytest
 
 import unknot
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative.edit.writeback import write_back
+from unknot.formats.qualitative.edit.writeback import WriteBack
 from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
@@ -178,7 +178,7 @@ def test_dates_order_nodes_across_merged_files(cli, tmp_path):
 def test_xml_keeps_its_declared_encoding():
     text = '<?xml version="1.0" encoding="Shift_JIS"?>' + timeml("表", ("a", "BEFORE", "a"))
     document = read("a.tml", text.encode("shift_jis"))
-    written = write_back(document, [unknot.repair(document.problems[0]).repairs], ReadOptions())
+    written = WriteBack(document, [unknot.repair(document.problems[0]).repairs], ReadOptions()).file()
     assert written == text.replace("BEFORE", "SIMULTANEOUS").encode("shift_jis")
 
 
@@ -210,7 +210,7 @@ def test_a_new_label_is_the_most_specific_in_the_files_vocabulary(name, text, la
     (network,) = document.problems
     repairs = unknot.repair(network, keep=[link.id for link in network.links[:-1]]).repairs
     assert repairs[0].new_label == label
-    write_back(document, [repairs], ReadOptions())
+    WriteBack(document, [repairs], ReadOptions()).file()
     assert repairs[0].written == label
 
 

@@ -9,7 +9,7 @@ import pytest
 from oracles.scenarios import NODES, random_network
 
 import unknot
-from unknot.formats.qualitative.common.calendar import timex_span
+from unknot.formats.qualitative.common.timex import timex_span
 from unknot.formats.saving import encode
 
 TIME = "@prefix t: <http://www.w3.org/2006/time#> . @prefix : <http://example.org/> .\n"

@@ -7,7 +7,7 @@ import pytest
 
 import unknot
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative.edit.writeback import write_back
+from unknot.formats.qualitative.edit.writeback import WriteBack
 from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
@@ -68,7 +68,7 @@ def rewritten(name, text, position, drop=False):
     result = unknot.repair(
         network, keep=[link.id for link in network.links if link != network.links[position]]
     )
-    return write_back(document, [result.repairs], ReadOptions(), drop).decode(), *result.repairs
+    return WriteBack(document, [result.repairs], ReadOptions(), drop).file().decode(), *result.repairs
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -121,7 +121,7 @@ def test_turtle_in_any_layout_keeps_its_other_triples(drop):
         data = random_turtle(random.Random(seed)).encode()
         document = read_document(Source("a.ttl", data), ReadOptions())
         result = unknot.repair(document.problems[0])
-        written = write_back(document, [result.repairs], ReadOptions(), drop)
+        written = WriteBack(document, [result.repairs], ReadOptions(), drop).file()
         assert others(written) == others(data)
         if len(result.repairs) < len(result.original):
             assert (

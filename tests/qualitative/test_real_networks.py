@@ -6,7 +6,7 @@ import pytest
 
 import unknot
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative.edit.writeback import write_back
+from unknot.formats.qualitative.edit.writeback import WriteBack
 from unknot.formats.reading import read_document
 from unknot.formats.source import Source
 
@@ -29,7 +29,7 @@ def test_expected_repairs_are_proven_and_written_back(data, name):
             assert (len(network.nodes), len(network)) == (int(row["nodes"]), int(row["links"]))
             assert (result.status, result.cost) == ("optimal", int(row["min_repairs"]))
             assert all(repair.conflict for repair in result.repairs)
-        written = write_back(document, [result.repairs for result in results], ReadOptions())
+        written = WriteBack(document, [result.repairs for result in results], ReadOptions()).file()
         for network in read_document(Source(file, written), ReadOptions()).problems:
             assert unknot.check(network).status == "consistent"
         repairs = [repair for result in results for repair in result.repairs]

@@ -3,43 +3,75 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
+
+import numpy as np
 
 from unknot.core.errors import InputError
 from unknot.formats.document import ReadOptions
+from unknot.formats.qualitative.common.headers import LINKS, TASKS, find_header
 from unknot.formats.qualitative.common.names import listed, tidy
 from unknot.formats.qualitative.common.sheets import as_text, write_rows
+from unknot.formats.qualitative.common.table_cells import NUMBER_COLUMNS, extent_cells, number_cells
 from unknot.formats.reading import read_document
 from unknot.formats.source import Source
-from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.vocabulary import NOTHING
-from unknot.qualitative.model.network import Link, Network
+from unknot.qualitative.model.axis import Axis, axis_of
+from unknot.qualitative.model.bounds import NODE_FACTS, PLACES
+from unknot.qualitative.model.link import Link
+from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import CheckResult, InferResult, MeasureResult, RepairResult
+from unknot.qualitative.model.values import value_of
 from unknot.weighted.model.evaluation import Evaluation, Payment
 from unknot.weighted.model.results import SolveResult
 
 _COLUMNS = ["id", "source", "relation", "target", "weight", "hard"]
+_WINDOWS = ("earliest_start", "latest_start", "earliest_end", "latest_end", "min_duration", "max_duration")
 
 
-def _row(link: Link) -> dict[str, Any]:
-    return {column: getattr(link, column, None) for column in _COLUMNS} | {"relation": _cell(link.relations)}
+def _row(link: Link, axis: Axis) -> dict[str, Any]:
+    """As a link table has it."""
+    row = {column: getattr(link, column, None) for column in _COLUMNS} | {"relation": _cell(link.relations)}
+    if link.is_of_a_node:
+        row |= {"relation": None, "target": None, "weight": None if link.hard else link.weight}
+    return row | number_cells(link, axis)
+
+
+def _rows(network: Network) -> list[dict[str, Any]]:
+    axis = axis_of(network)
+    extents = (
+        [{"source": node, column: 0} for node, column in extent_cells(network)] if network.is_metric else []
+    )
+    return [*(_row(link, axis) for link in network.links), *extents]
 
 
 def _cell(value: Any) -> Any:
     """Several relations may be given as a list. A column with gaps holds its whole numbers as floats."""
     if isinstance(value, list | tuple | set | frozenset):
         return "|".join(map(str, value)) or NOTHING
+    if isinstance(value, timedelta | np.timedelta64):
+        return value_of(value)
     if isinstance(value, float):
         return int(value) if value.is_integer() else format(value, ".17e")
     return as_text(value) if isinstance(value, str) and value.startswith("'") else value
 
 
-def _as_table(
-    what: str, rows: Iterable[Iterable[Any]], calculus: Any, labels: str | None, dates: bool
-) -> Network:
-    """Through the reader of link tables, so that names of columns and labels mean what they do in a file."""
-    data = write_rows([_cell(value) for value in row] for row in rows)
-    document = read_document(Source(what, data), ReadOptions("table", calculus, labels, dates))
+def _source(what: str, rows: Iterable[Iterable[Any]]) -> Source:
+    return Source(what, write_rows([_cell(value) for value in row] for row in rows))
+
+
+def _frame_rows(frame: Any) -> list[Iterable[Any]]:
+    return [list(frame.columns), *frame.astype(object).where(frame.notna(), None).to_numpy().tolist()]
+
+
+def _as_table(source: Source, options: ReadOptions) -> Network:
+    """Through the readers of tables, so that names of columns and labels mean what they do in a file."""
+    is_task_list = not find_header(source.head, LINKS) and find_header(source.head, TASKS)
+    document, what = (
+        read_document(source, replace(options, format="tasks" if is_task_list else "table")),
+        source.name,
+    )
     problems = document.problems
     for warning in document.warnings:
         warnings.warn(warning, stacklevel=3)
@@ -53,11 +85,22 @@ def _as_table(
 
 
 def from_pandas(
-    frame: Any, *, calculus: str | Calculus | None = None, labels: str | None = None, dates: bool = False
+    frame: Any,
+    *,
+    calculus: Any = None,
+    labels: str | None = None,
+    dates: bool = False,
+    node_dates: Any = None,
+    working_days: bool = False,
 ) -> Network:
-    """A network from a data frame with the columns of a link table. Links keep the order of the rows."""
-    cells = frame.astype(object).where(frame.notna(), None)
-    return _as_table("frame", [list(frame.columns), *cells.to_numpy().tolist()], calculus, labels, dates)
+    """A network from a data frame with the columns of a link table or a task list, in the order of its rows.
+
+    `node_dates` is a frame with a row for each node.
+    """
+    nodes = None if node_dates is None else _source("node_dates", _frame_rows(node_dates))
+    return _as_table(
+        _source("frame", _frame_rows(frame)), ReadOptions(None, calculus, labels, dates, nodes, working_days)
+    )
 
 
 def _solutions_frame(pandas: Any, result: SolveResult) -> Any:
@@ -79,50 +122,73 @@ def to_pandas(
         return _solutions_frame(pandas, thing)
     if isinstance(thing, Evaluation):
         return pandas.DataFrame(thing.broken + thing.paid, columns=Payment._fields)
+    if isinstance(thing, InferResult) and thing.windows is not None:
+        limits = [(node, *own["start"], *own["end"], *own["duration"]) for node, own in thing.windows.items()]
+        return pandas.DataFrame(limits, columns=["node", *_WINDOWS])
     if isinstance(thing, InferResult):
         pairs = [(x, _cell(names), y) for (x, y), names in thing.relations.items()]
         return pandas.DataFrame(pairs, columns=_COLUMNS[1:4])
+    axis = axis_of(thing if isinstance(thing, Network) else thing.original)
     if isinstance(thing, RepairResult):
         rows, more = (
-            [_row(one) | {"now": one.now, "mark": str(one.mark)} for one in thing.repairs],
+            [_row(one, axis) | {"now": one.now, "mark": str(one.mark)} for one in thing.repairs],
             ["now", "mark"],
         )
     elif isinstance(thing, CheckResult):
         numbered = enumerate(thing.conflicts)
-        rows, more = [_row(link) | {"conflict": k} for k, links in numbered for link in links], ["conflict"]
+        rows, more = (
+            [_row(link, axis) | {"conflict": k} for k, links in numbered for link in links],
+            ["conflict"],
+        )
     elif isinstance(thing, MeasureResult):
-        rows, more = [_row(link) | {"blame": blame} for link, blame in thing.blame], ["blame"]
+        rows, more = [_row(link, axis) | {"blame": blame} for link, blame in thing.blame], ["blame"]
     else:
-        rows, more = [_row(link) for link in thing.links], []
-    return pandas.DataFrame(rows, columns=_COLUMNS + more)
+        rows, more = _rows(thing), []
+    used = set().union(*rows)
+    used |= {"duration"} if not used.isdisjoint(PLACES) else set()  # starts and ends count only beside it
+    return pandas.DataFrame(rows, columns=[*_COLUMNS, *(one for one in NUMBER_COLUMNS if one in used), *more])
 
 
-def from_networkx(
-    graph: Any, *, calculus: str | Calculus | None = None, labels: str | None = None
-) -> Network:
-    """A network from a directed graph whose edges have `relation`, and may have `weight`, `hard` and `id`."""
+def from_networkx(graph: Any, *, calculus: Any = None, labels: str | None = None) -> Network:
+    """A network from a directed graph whose edges have `relation`, and may have `weight`, `hard`, `id`
+    and lags. Nodes may have the columns of a table of nodes, such as `duration`.
+    """
     if not graph.is_directed():
         raise InputError("the graph must be directed, as a relation leads from a source to a target")
     if len({tidy(str(node)) for node in graph}) < len(graph):
         raise InputError("two nodes of the graph have the same name as text")
-    read = set(_COLUMNS) - {"source", "target"}
-    unread = {name for *_, data in graph.edges(data=True) for name in data if name not in read}
-    unread.update(name for _, data in graph.nodes(data=True) for name in data)
+    of_edges, of_nodes = {*_COLUMNS, *NUMBER_COLUMNS} - {"source", "target"}, {*NODE_FACTS, "weight"}
+    on_edges = {name for *_, data in graph.edges(data=True) for name in data}
+    on_nodes = {name for _, data in graph.nodes(data=True) for name in data}
+    facts = of_nodes & on_nodes if not on_nodes.isdisjoint(NODE_FACTS) else set()
+    unread = (on_edges - of_edges) | (on_nodes - facts)
     if unread:
         warnings.warn(
             f"graph: these attributes were not read: {listed(sorted(map(str, unread)))}", stacklevel=2
         )
-    rows: list[Iterable[Any]] = [_COLUMNS]
+    columns = [*_COLUMNS, *(one for one in NUMBER_COLUMNS if one in on_edges | facts)]
+    rows: list[Iterable[Any]] = [columns]
     for x, y, data in graph.edges(data=True):
-        rows.append(map((data | {"source": str(x), "target": str(y)}).get, _COLUMNS))
-    rows += [(None, str(node)) for node, degree in graph.degree if not degree]
-    network = _as_table("graph", rows, calculus or graph.graph.get("calculus"), labels, False)
+        is_of_a_node = x == y and not data.get("relation")
+        rows.append(map((data | {"source": str(x), "target": None if is_of_a_node else str(y)}).get, columns))
+    for node, data in graph.nodes(data=True):
+        own = (
+            {name: data[name] for name in facts & data.keys()}
+            if not data.keys().isdisjoint(NODE_FACTS)
+            else {}
+        )
+        rows += [map((own | {"source": str(node)}).get, columns)] * bool(own or not graph.degree[node])
+    has_dates, working_days = not set(columns).isdisjoint(PLACES), bool(graph.graph.get("working_days"))
+    network = _as_table(
+        _source("graph", rows),
+        ReadOptions(None, calculus or graph.graph.get("calculus"), labels, has_dates, None, working_days),
+    )
     network.name, network.lines = str(graph.name), [None] * len(network)
     return network
 
 
 def to_networkx(network: Network) -> Any:
-    """A `MultiDiGraph` with one edge for each link."""
+    """A `MultiDiGraph` with one edge for each link. A fact about a node is a loop with no relation."""
     import networkx
 
     calculus = network.calculus
@@ -130,6 +196,8 @@ def to_networkx(network: Network) -> Any:
         name=network.name, calculus=calculus.name if calculus.decided_by_closure else calculus
     )
     graph.add_nodes_from(network.nodes)
-    for row in map(_row, network.links):
-        graph.add_edge(row.pop("source"), row.pop("target"), **row)
+    graph.graph |= {"working_days": True} if network.working_days else {}
+    for row in _rows(network):
+        source = row.pop("source")
+        graph.add_edge(source, row.pop("target", None) or source, **row)
     return graph

@@ -5,9 +5,9 @@ from unknot.core.clock import Clock
 from unknot.qualitative import tuning
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.measures import blame, minimal_conflicts
+from unknot.qualitative.metric.problem import problem_of
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import MeasureResult, SplitResult
-from unknot.qualitative.problem import Problem
 from unknot.qualitative.repair.splitting import partition
 
 
@@ -23,7 +23,7 @@ def measure(network: Network, *, time_limit: float = 30, effort: float = 1) -> M
     best = repair(network, time_limit=time_limit / 2, effort=0)
     clock.interrupted = best.interrupted
     suspects = list(range(len(network))) if best.solution is None else [one.index for one in best.repairs]
-    conflicts, complete = minimal_conflicts(Problem.of(network), suspects, budget) if suspects else ([], True)
+    conflicts, complete = minimal_conflicts(problem_of(network), suspects, budget) if suspects else ([], True)
     consistent = True if complete else None
     if conflicts or best.bound != 0:
         consistent = False

@@ -27,6 +27,8 @@ from unknot.parallel import Job, Workers
 
 SPREADING = ("jobs", "cluster", "resume")  # the options that are fields of a batch
 
+Rendered = bytes | dict[Path, bytes] | None  # the target's bytes, or those of it and of files beside it
+
 
 class _Started(NamedTuple):
     """A problem on its way: a job, or else what the journal says of it."""
@@ -52,8 +54,8 @@ class Batch:
     reading: ReadOptions
     as_json: bool
     output: Path | None = None
-    # The bytes to write for a file, or None if there is no answer. It may add to the results.
-    render: Callable[[Document, list[Any], Path], bytes | None] | None = None
+    # What to write for a file, or None if there is no answer. It may add to the results.
+    render: Callable[[Document, list[Any], Path], Rendered] | None = None
     output_name: Callable[[Path], Path] = lambda relative: relative
     report: Path | None = None
     code_of: Callable[[Any], int] = exit_code
@@ -66,6 +68,7 @@ class Batch:
 
     results: list[Result] = field(default_factory=list)  # kept only for a report
     transcript: Transcript = field(init=False)
+    _inputs: list[str] = field(init=False)
     outputs: Outputs = field(default_factory=lambda: Outputs([]))
     workers: Workers = field(default_factory=Workers)
     journal: Journal = field(default_factory=Journal)
@@ -134,11 +137,16 @@ class Batch:
                 break
         return results
 
-    def _write(self, target: Path, path: str, data: bytes | None) -> None:
+    def _write(self, target: Path, path: str, data: Rendered) -> None:
         if data is None:
             say(f"{target} was not written, as there is no answer for all of {path}")
-        else:
-            write_file(target, data)
+            return
+        files = data if isinstance(data, dict) else {target: data}
+        Outputs(files.keys() - {target}).refuse(self._inputs)
+        for file, content in files.items():
+            write_file(file, content)
+            if file != target:
+                say(f"{file} holds the repairs to {self.reading.node_dates}")
 
     def _open(self, one: Input, target: Path | None, alone: bool) -> _File:
         try:
@@ -147,13 +155,14 @@ class Batch:
             raise
         except Exception as error:
             return _File(one, error, [])
-        settings = (
+        settings: tuple[object, ...] = (
             self.work.func.__name__,
             sorted(self.work.keywords.items()),
             self.reading,
             self.as_json,
             target,
         )
+        settings += ("working days",) * self.reading.working_days
         keys = self.journal.keys(document, settings, self._aids())
         known = [self.journal.entries.get(key) for key in keys]
         if target is not None and not (all(known) and target.exists()):
@@ -207,7 +216,9 @@ class Batch:
 
     def _aids(self) -> list[str]:
         """The files that options name."""
-        return list(filter(None, (self.reading.calculus, self.reading.labels, self.reading.node_dates)))
+        return [
+            str(one) for one in (self.reading.calculus, self.reading.labels, self.reading.node_dates) if one
+        ]
 
     def _protect(self, inputs: list[Input], targets: list[Path]) -> None:
         """Files that only reading brings to light, such as evidence, are checked as they are read."""
@@ -220,7 +231,8 @@ class Batch:
         read = [
             one.path for one in inputs if not (journal and one.in_folder and journal == identity(one.path))
         ]
-        self.outputs.refuse([*read, *self._aids(), *self.other_inputs])
+        self._inputs = [*read, *self._aids(), *self.other_inputs]
+        self.outputs.refuse(self._inputs)
 
     def run(self, paths: Sequence[str]) -> int:
         announce_compiling()

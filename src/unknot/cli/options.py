@@ -88,10 +88,12 @@ def network_reading(command: Callable[..., int]) -> Callable[..., int]:
 
     dates = click.option("--dates", is_flag=True, help="The file's calendar dates count as hard facts.")
     node_dates = click.option(
-        "--node-dates", metavar="FILE", help="A table of node, start and end: hard facts."
+        "--node-dates", metavar="FILE", help="A table of nodes with their dates, deadlines and durations."
     )
 
-    @together(file_format, calculus, labels, dates, node_dates)
+    working_days = click.option("--working-days", is_flag=True, help="Only Monday to Friday count.")
+
+    @together(file_format, calculus, labels, dates, node_dates, working_days)
     @functools.wraps(command)
     def gathered(**given: Any) -> int:
         names = [field.name for field in dataclasses.fields(ReadOptions) if field.name in given]

@@ -32,7 +32,6 @@ class PooledBatch(Batch):
         return super()._targets(paths, inputs)
 
     def _run_inputs(self, inputs: list[Input], targets: dict[str, Path]) -> None:
-        from unknot.formats.qualitative.common.node_dates import add_pooled_dates
         from unknot.qualitative.model.merge import merge
 
         documents = [self._read(one) for one in inputs]
@@ -51,7 +50,6 @@ class PooledBatch(Batch):
         members = [[problem for problem, _, _ in group] for group in groups.values()]
         for pool, name in zip(pools, groups):
             pool.name = name
-        add_pooled_dates(pools, members, documents)
         left_out = LeftOut.of([warning for document in documents for warning in document.warnings])
         results = self._collect("merged", [self._start(pool) for pool in pools], left_out, show=not targets)
         if not targets:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from unknot.cli import options
-from unknot.cli.batch import SPREADING, Batch
+from unknot.cli.batch import SPREADING, Batch, Rendered
 from unknot.cli.exit_codes import UNDECIDED, exit_code
 from unknot.cli.pooling import PooledBatch
 from unknot.core.result import Status
@@ -84,6 +84,9 @@ def _code_of_an_answer(result: Any) -> int:
 @click.option(
     "--alternatives", type=click.IntRange(0), default=0, metavar="N", help="List other optimal repairs."
 )
+@click.option(
+    "--stretch", is_flag=True, help="Move bounds by the least weighted sum, and drop only what must go."
+)
 @_effort
 @options.seed
 @options.threads
@@ -94,23 +97,26 @@ def _code_of_an_answer(result: Any) -> int:
 @options.bandit
 @click.option("--reward", metavar="NAME", help="With --method polypus: binary, size or weight.")
 @click.option("--epochs", type=click.IntRange(1), metavar="N", help="With --method polypus; 7 by default.")
-def repair(files: tuple[str, ...], drop: bool, **settings: Any) -> int:
+def repair(files: tuple[str, ...], drop: bool, stretch: bool, **settings: Any) -> int:
     """Relabel the lightest set of links that makes a network consistent."""
     if drop and not settings["output"]:
         raise click.UsageError("--drop goes with -o")
     from unknot.api import qualitative as api
     from unknot.formats.qualitative.edit.spans import NetworkDocument
-    from unknot.formats.repaired import as_new_file, repaired_file
+    from unknot.formats.repaired import as_new_file, repaired_files
     from unknot.report.qualitative import describe_repair
 
     reading: ReadOptions = settings["reading"]
+    settings |= (
+        {"stretch": True} if stretch else {}
+    )  # unless it is set, a journal's keys must stay as they were
 
     def is_solved(results: list[Any]) -> bool:
         return all(result.solution is not None for result in results)
 
-    def render(document: Document, results: list[Any], target: Path) -> bytes | None:
+    def render(document: Document, results: list[Any], target: Path) -> Rendered:
         assert isinstance(document, NetworkDocument)
-        return repaired_file(document, results, target, reading, drop) if is_solved(results) else None
+        return repaired_files(document, results, target, reading, drop) if is_solved(results) else None
 
     def render_pools(results: list[Any], target: Path) -> bytes | None:
         return as_new_file(results, target, drop) if is_solved(results) else None
@@ -150,7 +156,10 @@ def _constrained_pairs(network: Any, **settings: Any) -> Any:
 @_inputs
 @click.option("--closure", is_flag=True, help="Only algebraic closure: quick, but it may list too much.")
 @click.option("--all-pairs", is_flag=True, help="Also list pairs of which nothing is known, as --json does.")
-def infer(file: str, nodes: tuple[str, ...], all_pairs: bool, **settings: Any) -> int:
+@click.option(
+    "--windows", is_flag=True, help="Each node's earliest and latest start and end, and its duration."
+)
+def infer(file: str, nodes: tuple[str, ...], all_pairs: bool, windows: bool, **settings: Any) -> int:
     """List the relations still possible between two nodes, or between all pairs.
 
     For an inconsistent network, list those that some optimal repair allows.
@@ -165,7 +174,8 @@ def infer(file: str, nodes: tuple[str, ...], all_pairs: bool, **settings: Any) -
             return UNDECIDED
         return exit_code(result) if result.repair_cost is None else _code_of_an_answer(result)
 
-    if not (nodes or all_pairs or settings["as_json"]):
+    settings |= {"windows": True} if windows else {}
+    if not (nodes or all_pairs or windows or settings["as_json"]):
         describe = partial(describe_inference, only_constrained=True)
         return _batch(_constrained_pairs, describe, settings, code_of=code_of).run([file])
     work = partial(api.infer, **dict(zip(("source", "target"), nodes)))  # type: ignore[arg-type]

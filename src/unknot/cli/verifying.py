@@ -47,18 +47,33 @@ def _paired(
         yield (named.pop() if len(named) > 1 else named[0]), record
 
 
-def _confirm(problem: Any, record: dict[str, Any], weighted: bool) -> str:
+def _confirm_network(network: Any, record: dict[str, Any]) -> None:
+    from unknot.verify.metric import from_ranks
     from unknot.verify.qualitative import verify_consistent, verify_repair
 
+    def confirm(solution: object) -> None:
+        if "repairs" in record:
+            verify_repair(network, record | {"solution": solution})
+        else:
+            verify_consistent(network, solution)
+
+    try:
+        confirm(record.get("solution"))
+    except WrongAnswerError:
+        if "unit" in record or not network.bounds:
+            raise
+        confirm(from_ranks(network, record.get("solution")))
+
+
+def _confirm(problem: Any, record: dict[str, Any], weighted: bool) -> str:
     if weighted:
         from unknot.verify.weighted import verify_solution
 
         verify_solution(problem, record)
-    elif "repairs" in record:
-        verify_repair(problem, record)
     else:
-        verify_consistent(problem, record.get("solution"))
-        return "the solution satisfies every link"
+        _confirm_network(problem, record)
+        if "repairs" not in record:
+            return "the solution satisfies every link"
     return f"the solution is valid and costs {record.get('cost')}; a bound or optimality cannot be confirmed"
 
 

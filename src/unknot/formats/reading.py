@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from unknot.core.errors import InputError
 from unknot.core.result import LeftOut, Provenance
@@ -43,11 +43,25 @@ def _read(source: Source, options: ReadOptions, weighted_first: bool) -> Documen
     document.format = format
     if options.dates and not options.node_dates and not format.has_dates:
         raise InputError("dates are not read from this format: give them with --node-dates FILE")
-    if options.dates or options.node_dates:
-        from unknot.formats.qualitative.common.node_dates import add_dates
+    if options.node_dates:
+        from unknot.formats.qualitative.common.node_dates import add_node_table
 
-        add_dates(document, options.node_dates)
+        add_node_table(document, options)
+    if not format.weighted:
+        _settle_axes(document, options.working_days)
     return document
+
+
+def _settle_axes(document: Document, working_days: bool) -> None:
+    """Mixed units are refused as the file is read."""
+    from unknot.qualitative.model.axis import axis_of
+
+    for network in cast("list[Network]", document.problems):
+        network.working_days = working_days
+        if (network.bounds or working_days) and axis_of(network).unit == 1 and working_days:
+            document.warnings.append(
+                f"{document.source.name}: --working-days found no date and no length of time"
+            )
 
 
 def read_document(source: Source, options: ReadOptions, weighted_first: bool = False) -> Document:
@@ -65,7 +79,9 @@ def read_document(source: Source, options: ReadOptions, weighted_first: bool = F
 
 
 def read_all(path: str | os.PathLike[str], **options: Any) -> list["Network | CostNetwork"]:
-    """Every problem in a file. The options are `format`, `calculus`, `labels`, `dates` and `node_dates`."""
+    """Every problem in a file. The options are `format`, `calculus`, `labels`, `dates`, `node_dates` and
+    `working_days`.
+    """
     document = read_document(Source.load(path), ReadOptions(**options))
     for warning in document.warnings:
         warnings.warn(warning, stacklevel=2)

@@ -16,15 +16,17 @@ def network_formats() -> Iterator[Format]:
 
     yield table.FORMAT  # the usual input, which thus loads no other
 
-    from unknot.formats.qualitative import cat, gqr, harris, qualreas, sparq, standoff, timeml, turtle
+    from unknot.formats.qualitative import cat, gqr, harris, qualreas, rdf, sparq, standoff, tasks, timeml
 
+    yield tasks.FORMAT
+    yield rdf.OTHER_SYNTAXES
     yield cat.FORMAT
     yield timeml.FORMAT
     yield harris.FORMAT
     yield qualreas.FORMAT
     yield sparq.FORMAT
     yield gqr.FORMAT
-    yield turtle.FORMAT
+    yield rdf.TURTLE
     yield standoff.FORMAT
 
 

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from unknot.core.errors import InputError
 from unknot.formats.document import ReadOptions
 from unknot.formats.format import WriteOptions
 from unknot.formats.qualitative.common.sheets import saved_worksheet
 from unknot.formats.qualitative.common.workbooks import WORKBOOK_SUFFIX, Worksheet
 from unknot.formats.qualitative.edit.spans import NetworkDocument
-from unknot.formats.qualitative.edit.writeback import write_back
+from unknot.formats.qualitative.edit.writeback import WriteBack
 from unknot.formats.registry import writers
-from unknot.formats.source import suffix_of
+from unknot.formats.source import STANDARD_INPUT, Source, suffix_of, uncompressed_name
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import RepairResult
 
@@ -47,14 +48,29 @@ def as_new_file(results: Sequence[RepairResult], target: Path, drop: bool) -> by
     return new_file([_repaired(result, drop) for result in results], target, is_labelling)
 
 
-def repaired_file(
+def _saved(source: Source, data: bytes, suffix: str) -> bytes:
+    return saved_worksheet(source, data, suffix) if isinstance(source, Worksheet) else data
+
+
+def repaired_files(
     document: NetworkDocument, results: Sequence[RepairResult], target: Path, options: ReadOptions, drop: bool
-) -> bytes:
-    """Probabilities give way to one label for each pair, and another format's suffix asks for it."""
+) -> dict[Path, bytes]:
+    """Probabilities give way to one label for each pair, and another format's suffix asks for it.
+
+    A table of nodes with a repair in it is written beside the target, under both their names.
+    """
     source, suffix = document.source, suffix_of(target)
     stays_a_workbook = isinstance(source, Worksheet) and suffix == WORKBOOK_SUFFIX
     keeps_format = stays_a_workbook or suffix in document.format.edited_as or not can_write(target)
     if not keeps_format or any(result.labelling for result in results):
-        return as_new_file(results, target, drop)
-    data = write_back(document, [result.repairs for result in results], options, drop)
-    return saved_worksheet(source, data, suffix) if isinstance(source, Worksheet) else data
+        return {target: as_new_file(results, target, drop)}
+    if suffix == ".ru" and suffix not in document.rewritten:
+        raise InputError("only a repair of RDF can be written as a SPARQL Update", str(target))
+    editing = WriteBack(document, [result.repairs for result in results], options, drop)
+    data = editing.file() if suffix not in document.rewritten else document.rewritten[suffix](editing.changes)
+    files = {target: _saved(source, data, suffix)}
+    if document.companion and (table := editing.table_of_nodes()) is not None:
+        own = document.companion.source
+        name = "nodes.csv" if own.name == STANDARD_INPUT else Path(own.name).name
+        files[target.with_name(f"{uncompressed_name(target).stem}.{name}")] = _saved(own, table, own.suffix)
+    return files

@@ -81,3 +81,38 @@ def edge_blocks(size: int, tails: Array, heads: Array) -> tuple[Array, int]:
     start, arcs = group_by(ends, size)
     block = np.full(len(tails), -1)
     return block, _label_blocks(start, arcs, ends, zeros((4, size)), zeros(len(tails)), block)
+
+
+@kernel
+def _label_strong(start: Array, heads: Array, scratch: Array, component: Array) -> None:
+    """Tarjan's search. A vertex is on the stack from its visit until it has a component."""
+    visit, low, cursor, caller, stack = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    visits = height = count = 0
+    for root in range(len(component)):
+        vertex, caller[root] = -1 if visit[root] else root, -1
+        while vertex >= 0:
+            if not visit[vertex]:
+                visits, stack[height], height = visits + 1, vertex, height + 1
+                visit[vertex], low[vertex], cursor[vertex] = visits, visits, start[vertex]
+            if cursor[vertex] < start[vertex + 1]:
+                other = heads[cursor[vertex]]
+                if not visit[other]:
+                    caller[other], vertex = vertex, other
+                    continue
+                cursor[vertex] += 1
+                if component[other] < 0:
+                    low[vertex] = min(low[vertex], low[other])
+                continue
+            if low[vertex] == visit[vertex]:
+                while component[vertex] < 0:
+                    height -= 1
+                    component[stack[height]] = count
+                count += 1
+            vertex = caller[vertex]
+
+
+def strong_components(size: int, tails: Array, heads: Array) -> Array:
+    """The strongly connected component of each vertex. No arc leads to a higher one."""
+    (start, arcs), component = group_by(tails, size), np.full(size, -1)
+    _label_strong(start, heads[arcs].astype(np.int64), zeros((5, size)), component)
+    return component

@@ -1,11 +1,14 @@
 """A network as the engines see it: numbered nodes and arrays of links."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from unknot.core.arrays import Array
+from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.planes import Algebra, algebra_of, to_planes
@@ -85,3 +88,40 @@ class Problem:
             weight=np.pad(self.weight, (0, len(source))),
             hard=np.pad(self.hard, (0, len(source)), constant_values=True),
         )
+
+
+class Cycle(NamedTuple):
+    links: Array
+    paid: int  # the weight that it took from each of them
+
+
+class Verdict(NamedTuple):
+    """A refinement that keeps the links in question, or the soft links of a conflict among them."""
+
+    refinement: Refinement | None
+    conflict: Array = np.zeros(0, np.int64)
+
+
+class Tester(ABC):
+    """Decides subsets of a problem's links. Hard links are part of every subset."""
+
+    problem: Problem
+
+    @abstractmethod
+    def test(self, active: Array) -> Task[Verdict]: ...
+
+    @abstractmethod
+    def paid_cycles(self, weight: Array, max_cycles: int | None = None) -> Task[list[Cycle]]:
+        """Conflicts that take no search to find, among the links of positive weight.
+
+        Each takes its lightest weight from all its links, so with equal weights they are disjoint.
+        """
+
+    def are_minimal(self, cycles: list[Array]) -> Array:
+        """bool[cycle]: those of its own that are known, at a glance, to need all their links."""
+        return np.zeros(len(cycles), bool)
+
+    def cycles(self, weight: Array, max_cycles: int | None = None) -> Task[list[Array]]:
+        """The soft links of each of `paid_cycles`."""
+        hard, cycles = self.problem.hard, (yield from self.paid_cycles(weight, max_cycles))
+        return [links[~hard[links]] for links, _ in cycles] if hard.any() else [links for links, _ in cycles]

@@ -42,6 +42,17 @@ SCENARIO_COLD = 0.1  # [1.06 1.04 on 3] the last temperature
 # A move draws fewer than this many links afresh, and keeps the others where it can.
 SCENARIO_REDRAWN = 4  # [0.98 1.02 on 3]
 
+# Networks with numbers. Exchanging links makes a sweep at each of these parts of the median weight in turn.
+# At None it takes only gains.
+EXCHANGE_COOLING = (None, 0.0, 0.0, 0.3, 0.15, 0.0, 0.0)
+# The log odds of hitting sets against core-guided search: with no disjunction, and their fall with all.
+METRIC_ODDS = 2.0
+METRIC_ODDS_FALL = 8.0
+STRETCH_BY_HAND = 3000  # arcs, up to which cancelling cycles ends before HiGHS's process has started
+MAX_STRETCHED_REPAIRS = 200  # ways to drop links that `--stretch` compares
+CHEAP_CYCLE = 5000  # links, below which `check` minimises a conflict without being asked to
+MAX_SHORTENED = 40  # links of a part, up to which a conflict is proven to be the shortest
+
 # The closure solver.
 CLOSURE_DECAY = 0.99  # [0.99 1.00 on 7] of VSIDS activities at each conflict
 CLOSURE_LUBY_UNIT = 100  # [1.00 1.00 on 7] conflicts in the shortest run between restarts

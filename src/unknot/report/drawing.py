@@ -1,12 +1,13 @@
 """Where things go in a picture. All positions lie between 0 and 1."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.result import Progress
+from unknot.qualitative.model.axis import Axis
 
 _PIVOTS = 40
 _MAX_RELAXED = 400  # nodes; relaxing takes quadratic time
@@ -18,11 +19,19 @@ class Bar(NamedTuple):
     end: float
 
 
-def bars(timeline: Mapping[str, list[int] | int], nodes: Iterable[str]) -> list[Bar]:
-    """The earliest first. A timeline says only what comes before what, so its points are spaced evenly."""
+def bars(timeline: Mapping[str, Any], nodes: Iterable[str], axis: Axis | None = None) -> list[Bar]:
+    """The earliest first. With no axis, a timeline says only what comes before what, and is spaced evenly."""
     spans = {node: place if isinstance(place := timeline[node], list) else [place] * 2 for node in nodes}
-    points = sorted({point for span in spans.values() for point in span})
-    at = {point: rank / max(1, len(points) - 1) for rank, point in enumerate(points)}
+    shown = {point for span in spans.values() for point in span}
+    places = {point: axis.read_place(point) if axis else point for point in shown}
+    distinct = sorted(set(places.values()))
+    lengths = sorted(places[end] - places[start] for start, end in spans.values() if start != end)
+    # To scale, events among dates that lie years apart could not be told from one another.
+    if axis is None or (lengths and 2000 * lengths[len(lengths) // 2] < distinct[-1] - distinct[0]):
+        ranks = dict(zip(distinct, range(len(distinct))))
+        places = {point: ranks[place] for point, place in places.items()}
+    first, last = min(places.values(), default=0), max(places.values(), default=0)
+    at = {point: float((place - first) / ((last - first) or 1)) for point, place in places.items()}
     drawn = [Bar(node, at[start], at[end]) for node, (start, end) in spans.items()]
     return sorted(drawn, key=lambda bar: (bar.start, -bar.end))
 

@@ -14,9 +14,11 @@ import jinja2
 
 from unknot.core.errors import printable
 from unknot.core.result import Optimum, Result
-from unknot.qualitative.model.network import Link, Network
+from unknot.qualitative.model.link import Link
+from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import CheckResult, RepairResult
 from unknot.report import drawing, wording
+from unknot.report.sums import Calendar
 
 # Past these a browser slows down and no reader gains. The page says what it leaves out.
 _MAX_NODES, _MAX_EDGES, _MAX_CARDS, _MAX_STEPS = 4000, 15_000, 500, 200
@@ -52,7 +54,7 @@ class _Card(NamedTuple):
 
 def _cards(result: RepairResult | CheckResult, max_shown: int) -> tuple[list[_Card], int]:
     """The first cards, and the number of the rest."""
-    network = result.original
+    network, teller = result.original, wording.Storyteller(result)
     if isinstance(result, CheckResult) or result.conflicts:
         cards = [_Card(story.first, story) for story in wording.conflict_stories(result)]
         return cards[:max_shown], len(cards[max_shown:])
@@ -63,9 +65,9 @@ def _cards(result: RepairResult | CheckResult, max_shown: int) -> tuple[list[_Ca
     return [
         _Card(
             one,
-            wording.story(network, one.conflict) if one.conflict else None,
+            teller.story(one.conflict) if one.conflict else None,
             change,
-            one.mark,
+            "" if result.stretch else one.mark,
             one.shortest,
         )
         for one, change in changes[:max_shown]
@@ -92,7 +94,9 @@ def _network_view(result: RepairResult | CheckResult, share: float) -> dict[str,
     view = {"network": network, "cards": cards, "more": more, "drawn": len(nodes)}
     view["touched"] = {node for card in cards for node in (card.link.source, card.link.target)}
     if isinstance(result.solution, dict):
-        view["timeline"] = drawing.bars(result.solution, nodes)
+        view["calendar"] = calendar = Calendar(network) if network.is_metric else None
+        view["axis"] = axis = calendar.axis if calendar else None
+        view["timeline"] = drawing.bars(result.solution, nodes, axis)
     elif network.calculus.signs is None and nodes:
         view["graph"] = _graph(network, nodes, {card.link.index for card in cards})
     return view

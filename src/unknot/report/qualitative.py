@@ -6,7 +6,8 @@ from typing import ParamSpec
 
 from unknot.core.errors import printable
 from unknot.core.result import Result, Status
-from unknot.qualitative.model.network import Link, Network
+from unknot.qualitative.model.link import Link
+from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import (
     CheckResult,
     InferResult,
@@ -17,6 +18,7 @@ from unknot.qualitative.model.results import (
 )
 from unknot.report import wording
 from unknot.report.drawing import bars
+from unknot.report.sums import Calendar, range_text, slack_text, span_text
 from unknot.report.wording import amount, counted, place, statement
 
 P = ParamSpec("P")
@@ -43,7 +45,8 @@ def _link(network: Network, link: Link) -> str:
 
 
 def _steps(network: Network, story: wording.Story) -> Iterator[str]:
-    yield from (f"      {_link(network, link)}" for link in story.steps[:_MAX_STEPS])
+    for link in story.steps[:_MAX_STEPS]:
+        yield f"      {_link(network, link)}" + " (which adds to it)" * (link.index in story.added)
     if len(story.steps) > _MAX_STEPS:
         yield f"      and {len(story.steps) - _MAX_STEPS} more, which --json lists"
     yield f"      {story.conclusion}"
@@ -55,9 +58,9 @@ def _conflicts(result: CheckResult | RepairResult) -> Iterator[str]:
         yield from _steps(result.original, story)
 
 
-def _why(network: Network, repair: Repair) -> Iterator[str]:
+def _why(network: Network, teller: wording.Storyteller, repair: Repair) -> Iterator[str]:
     if repair.conflict:
-        story = wording.story(network, repair.conflict)
+        story = teller.story(repair.conflict)
         if story.steps:
             yield "    It conflicts with" + " (perhaps not the shortest conflict)" * (not repair.shortest)
         yield from _steps(network, story)
@@ -74,12 +77,14 @@ def _solution(result: CheckResult | RepairResult) -> Iterator[str]:
         yield from (f"    {x} {relation} {y}" for x, relation, y in solution)
     else:
         yield "  Timeline:"
-        drawn = bars(solution, network.nodes)
+        calendar = Calendar(network) if network.is_metric else None
+        drawn = bars(solution, network.nodes, calendar and calendar.axis)
         names = [printable(wording.node(network, bar.node))[:40] for bar in drawn]
         for name, bar in zip(names, drawn):
             start, end = round(bar.start * _BAR_WIDTH), round(bar.end * _BAR_WIDTH)
             shape = " " * start + ("=" * max(1, end - start) if bar.end > bar.start else "*")
-            yield f"    {name:<{max(map(len, names))}}  {shape:<{_BAR_WIDTH + 1}}  {solution[bar.node]}"
+            when = calendar.text(solution[bar.node]) if calendar else solution[bar.node]
+            yield f"    {name:<{max(map(len, names))}}  {shape:<{_BAR_WIDTH + 1}}  {when}"
 
 
 def _alternatives(result: RepairResult) -> Iterator[str]:
@@ -97,7 +102,7 @@ def _alternatives(result: RepairResult) -> Iterator[str]:
 
 @_as_text
 def describe_repair(result: RepairResult, with_solution: bool = True) -> Iterator[str]:
-    network = result.original
+    network, teller = result.original, wording.Storyteller(result)
     yield from _head(result)
     yield from _conflicts(result)
     changes = [
@@ -108,8 +113,8 @@ def describe_repair(result: RepairResult, with_solution: bool = True) -> Iterato
         for pair, repair in wording.overruled(result)
     ]
     for number, (repair, line) in enumerate(changes):
-        yield f"  {line}; {wording.MARKS[repair.mark]}"
-        yield from _why(network, repair) if number < _MAX_EXPLAINED else ()
+        yield f"  {line}" + f"; {wording.MARKS[repair.mark]}" * (not result.stretch)
+        yield from _why(network, teller, repair) if number < _MAX_EXPLAINED else ()
     if any(not repair.conflict for repair, _ in changes):
         yield "  Some conflicts were not found within the budget; -t and --effort raise it."
     if any(repair.conflict for repair, _ in changes[_MAX_EXPLAINED:]):
@@ -131,6 +136,26 @@ def describe_check(result: CheckResult, with_solution: bool = True) -> Iterator[
     yield from _solution(result) if with_solution else ()
 
 
+def _windows(result: InferResult) -> Iterator[str]:
+    if (axis := result.axis) is None or not result.windows:
+        return
+    rows = [("", "start", "end", "duration", "slack")]
+    for node, own in result.windows.items():
+        start, end, duration = own.values()
+        name = wording.named(node, result.mentions.get(node))
+        rows.append(
+            (
+                printable(name)[:60],
+                span_text(axis, *start),
+                span_text(axis, *end),
+                range_text(axis, *duration),
+                slack_text(axis, *start),
+            )
+        )
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
 @_as_text
 def describe_inference(result: InferResult, only_constrained: bool = False) -> Iterator[str]:
     yield from _head(result)
@@ -142,6 +167,9 @@ def describe_inference(result: InferResult, only_constrained: bool = False) -> I
         reason = "Closure only" if result.closure or result.status == Status.CLOSED else "Not settled"
         yield f"  {reason}: some of the relations listed may be impossible."
     yield from (f"  {x} {'|'.join(names)} {y}" for (x, y), names in result.relations.items())
+    if result.windows and not result.exact:
+        yield "  Not settled: some of these windows may be too wide."
+    yield from _windows(result)
     if only_constrained and (result.status != Status.INCONSISTENT or result.repair_cost is not None):
         yield "  Any pair of which nothing is known is left out; --all-pairs lists those too."
 

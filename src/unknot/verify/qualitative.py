@@ -10,7 +10,10 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.errors import WrongAnswerError, quoted
+from unknot.core.fixed_point import as_fraction
 from unknot.qualitative.model.network import Network
+from unknot.qualitative.model.values import Exact
+from unknot.verify.metric import Times
 
 # Allen's relations by where the first interval's start and end lie against the second: before its
 # start (0), on it (1), inside (2), on its end (3), or after (4).
@@ -118,7 +121,7 @@ def _in_scenario(network: Network, solution: Any) -> list[int]:
     return held
 
 
-def broken_links(network: Network, solution: Any) -> dict[int, str]:
+def _broken_links(network: Network, solution: Any) -> dict[int, str]:
     """The links that a solution breaks, with the relation that holds instead."""
     held = (_in_scenario if network.calculus.signs is None else _on_timeline)(network, solution)
     names = network.calculus.bases
@@ -129,35 +132,89 @@ def broken_links(network: Network, solution: Any) -> dict[int, str]:
     }
 
 
+class _Faults:
+    """The links that a solution breaks."""
+
+    def __init__(self, network: Network, solution: Any) -> None:
+        self._network, self._times = network, Times(network, solution) if network.is_metric else None
+        self.moves: dict[int, tuple[Exact, Exact]] = {}  # of the bounds whose links' labels hold
+        if self._times is None:
+            self.relations = {k: [now] for k, now in _broken_links(network, solution).items()}
+            return
+        failing = np.flatnonzero(self._times.failing_labels()).tolist()
+        held = self._times.relations()[failing].tolist() if failing else []
+        self.relations = {k: list(network.calculus.names(relation)) for k, relation in zip(failing, held)}
+        self.moves = {k: move for k, move in self._times.misses().items() if k not in self.relations}
+
+    @property
+    def links(self) -> list[int]:
+        return sorted([*self.relations, *self.moves])
+
+    def is_now(self, link: int, now: object) -> bool:
+        if link in self.relations:
+            return now in self.relations[link] or self._network.link(link).is_of_a_node
+        assert self._times is not None
+        return self._times.allows(self._network.bounds[link].kind, now, self.moves[link][0])
+
+    def moved(self) -> Fraction:
+        """Weights times distances."""
+        weights, unit = self._network.weights, self._times.axis.unit if self._times else 1
+        return Fraction(
+            sum(as_fraction(weights[link]) * miss for link, (_, miss) in self.moves.items()), unit
+        )
+
+
 def verify_consistent(network: Network, solution: Any) -> None:
-    for index in broken_links(network, solution):
+    for index in _Faults(network, solution).links:
         raise WrongAnswerError(f"the solution breaks link {network.id_of(index)}: {network.link(index)}")
+
+
+def _match(network: Network, faults: _Faults, repairs: Any) -> None:
+    nodes, unlisted = network.nodes, dict[tuple[str, ...], list[int]]()
+    for k in faults.links:
+        unlisted.setdefault(
+            (network.id_of(k), nodes[network.sources[k]], nodes[network.targets[k]]), []
+        ).append(k)
+    try:
+        listed = [((repair["id"], repair["source"], repair["target"]), repair["now"]) for repair in repairs]
+        matched = 0
+        for key, now in listed:
+            if fitting := [k for k in unlisted.get(key, ()) if faults.is_now(k, now)]:
+                unlisted[key].remove(fitting[0])
+                matched += 1
+    except (KeyError, TypeError):
+        raise WrongAnswerError("each repair needs id, source, target and now") from None
+    if not matched == len(listed) == len(faults.links):
+        raise WrongAnswerError(
+            f"the solution changes {len(faults.links)} links, which are not the {len(listed)} listed"
+        )
 
 
 def verify_repair(network: Network, record: Mapping[str, Any]) -> None:
     """The solution must break exactly the listed links, none of them hard, at the stated cost."""
-    broken = broken_links(network, record.get("solution"))
-    for index in broken:
+    faults = _Faults(network, record.get("solution"))
+    for index in (broken := faults.links):
         if network.hard[index]:
             raise WrongAnswerError(
                 f"the solution breaks the hard link {network.id_of(index)}: {network.link(index)}"
             )
-    nodes, actual = network.nodes, []
-    for k, now in broken.items():
-        actual.append((network.id_of(k), nodes[network.sources[k]], nodes[network.targets[k]], now))
-    try:
-        listed = sorted(
-            (repair["id"], repair["source"], repair["target"], repair["now"]) for repair in record["repairs"]
+    _match(network, faults, record.get("repairs"))
+    if not record.get("stretch"):
+        _check_cost(
+            sum((Fraction(network.weights[index]) for index in broken), Fraction()),
+            len(broken),
+            record.get("cost"),
         )
-    except (KeyError, TypeError):
-        raise WrongAnswerError("each repair needs id, source, target and now") from None
-    if listed != sorted(actual):
-        raise WrongAnswerError(
-            f"the solution changes {len(actual)} links, which are not the {len(listed)} listed"
-        )
-    cost, claimed = sum(Fraction(network.weights[index]) for index in broken), record.get("cost")
+        return
+    dropped = sum((Fraction(network.weights[index]) for index in faults.relations), Fraction())
+    _check_cost(dropped, len(broken), record.get("dropped_cost"))
+    _check_cost(faults.moved(), len(broken), record.get("cost"), record.get("tolerance", 0))
+
+
+def _check_cost(cost: Fraction, terms: int, claimed: object, tolerance: object = 0) -> None:
     # A float can be off by the last digit of each weight that it adds up. An integer must be exact.
-    slack = 0 if cost.denominator == 1 and type(claimed) is int else cost * (len(broken) + 1) / 2**52
+    slack = 0 if cost.denominator == 1 and type(claimed) is int else cost * (terms + 1) / 2**52
+    slack += Fraction(tolerance) if isinstance(tolerance, int | float) and 0 < tolerance < math.inf else 0
     if (
         not isinstance(claimed, int | float)
         or (isinstance(claimed, float) and not math.isfinite(claimed))

@@ -65,6 +65,8 @@ def _write(networks: Sequence[Network], options: WriteOptions) -> Written:
     """Nodes are numbered in order, unless their names are those numbers already."""
     lines = []
     for network in networks:
+        if network.is_metric:
+            raise InputError("GQR's format has no numbers and no instants: write a .csv table", network.file)
         if any(network.hard) or any(weight != 1 for weight in network.weights):
             raise InputError("GQR's format has no weights or hard links: write a .csv table", network.file)
         numbers = [str(node) for node in range(len(network.nodes))]

@@ -87,7 +87,7 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
                 if label is None:
                     edits.append(removal(source.text, triple.start, triple.end))
                 else:
-                    edits.append(Edit(old.start, old.end, label if old.atom else f"({label})"))
+                    edits.append(Edit(old.start, old.end, str(label) if old.atom else f"({label})"))
         return with_edits(source, edits)
 
     return NetworkDocument(source, problems=networks, edited=edited)

@@ -1,5 +1,6 @@
 """The link table: a header, and one link on each row."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
 
@@ -9,10 +10,13 @@ from unknot.formats.qualitative.common.headers import LINKS, find_header
 from unknot.formats.qualitative.common.link_rows import read_sheet
 from unknot.formats.qualitative.common.resemblance import is_like_a_link_table
 from unknot.formats.qualitative.common.sheets import TEXT_SHEETS, Sheet, as_text, from_text, write_rows
+from unknot.formats.qualitative.common.table_cells import NUMBER_COLUMNS, extent_cells, number_cells
 from unknot.formats.qualitative.common.workbooks import WORKBOOK_SUFFIX, new_workbook
 from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.formats.source import Source
 from unknot.qualitative.calculi.vocabulary import ANYTHING, NOTHING
+from unknot.qualitative.model.axis import axis_of
+from unknot.qualitative.model.bounds import NODE_FACTS
 from unknot.qualitative.model.network import Network
 
 
@@ -20,7 +24,34 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
     return read_sheet(Sheet(source, LINKS), options)
 
 
-def _columns(network: Network, name: str, as_labelled: bool) -> dict[str, Sequence[object]]:
+def _with_numbers(network: Network, name: str, columns: dict[str, list[object]]) -> dict[str, list[object]]:
+    """A fact about a node has a row to itself, with no relation and no target."""
+    axis, extents = axis_of(network), list(extent_cells(network))
+    size = len(network) + len(extents)
+    columns = defaultdict(
+        lambda: [""] * size, {one: cells + [""] * len(extents) for one, cells in columns.items()}
+    )
+    for link in map(network.link, network.bounds):
+        cells = {
+            one: as_text(cell) if isinstance(cell, str) and not cell[-1].isdigit() else cell
+            for one, cell in number_cells(link, axis).items()
+        }
+        if link.is_of_a_node:
+            cells |= {"relation": "", "target": "", "weight": "" if link.hard else link.weight}
+        elif network.relations[link.index] == network.calculus.universal:
+            cells["relation"] = link.relations[0]
+        for column, cell in cells.items():
+            columns[column][link.index] = cell
+    for row, (node, column) in enumerate(extents, len(network)):
+        columns["network"][row], columns["source"][row], columns[column][row] = (
+            as_text(name),
+            as_text(node),
+            0,
+        )
+    return dict(columns)
+
+
+def _columns(network: Network, name: str, as_labelled: bool) -> dict[str, list[object]]:
     calculus, nodes = network.calculus, [as_text(node) for node in network.nodes]
     own = network.labels if as_labelled else {}
 
@@ -32,7 +63,7 @@ def _columns(network: Network, name: str, as_labelled: bool) -> dict[str, Sequen
             else as_text("|".join(calculus.names(relation)) or NOTHING)
         )
 
-    return {
+    columns: dict[str, list[object]] = {
         "network": [as_text(name)] * len(network),
         "id": [as_text(id or "") for id in network.ids],
         "source": [nodes[node] for node in network.sources],
@@ -40,10 +71,11 @@ def _columns(network: Network, name: str, as_labelled: bool) -> dict[str, Sequen
             as_text(own.get(k, "")) or label(relation) for k, relation in enumerate(network.relations)
         ],
         "target": [nodes[node] for node in network.targets],
-        "weight": network.weights,
+        "weight": list(network.weights),
         "hard": ["yes" * hard for hard in network.hard],
         "origin": [as_text(network.origins.get(index, "")) for index in range(len(network))],
     }
+    return _with_numbers(network, name, columns) if network.is_metric else columns
 
 
 def _rows(networks: Sequence[Network], as_labelled: bool) -> list[Sequence[object]]:
@@ -61,14 +93,18 @@ def _rows(networks: Sequence[Network], as_labelled: bool) -> list[Sequence[objec
         "hard": any(any(network.hard) for network in networks),
         "origin": any(network.origins for network in networks),
     }
-    header = [column for column, is_needed in needed.items() if is_needed]
     names = [network.name for network in networks]
     if len(set(names)) < len(names) or not all(names):
         names = [f"{name} {number}".strip() for number, name in enumerate(names, 1)]
+    tables = [_columns(network, name, as_labelled) for network, name in zip(networks, names)]
+    needed |= {column: any(column in columns for columns in tables) for column in NUMBER_COLUMNS}
+    if any(needed[column] for column in NODE_FACTS):
+        # An empty weight makes such a fact hard, and starts and ends count only beside another column.
+        needed["weight"], needed["duration"] = True, True
+    header = [column for column, is_needed in needed.items() if is_needed]
     rows: list[Sequence[object]] = [header]
-    for network, name in zip(networks, names):
-        columns = _columns(network, name, as_labelled)
-        rows += zip(*(columns[column] for column in header))
+    for network, name, columns in zip(networks, names, tables):
+        rows += zip(*(columns.get(column) or [""] * len(columns["source"]) for column in header))
         for node in sorted(set(range(len(network.nodes))).difference(network.sources, network.targets)):
             cells = {"network": as_text(name), "source": as_text(network.nodes[node])}
             rows.append([cells.get(column, "") for column in header])

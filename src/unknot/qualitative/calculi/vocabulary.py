@@ -22,6 +22,8 @@ class Vocabulary:
     # Nodes that may have no extent, and the only labels that a link of such a node can take.
     instants: frozenset[str] = field(default=frozenset(), repr=False)
     for_instants: tuple[str, ...] = ()
+    only_read: tuple[str, ...] = ()  # labels that are never written
+    families: tuple[str, ...] = ()  # beginnings of labels, of which a new label keeps the old one's
     notes: tuple[str, ...] = field(default=(), repr=False)  # what was left out of the user's table of labels
 
     @cached_property
@@ -54,7 +56,10 @@ class Vocabulary:
     @cached_property
     def writable(self) -> dict[int, str]:
         """Each relation that one label can state, short of allowing everything, with that label."""
-        labels = [*self.labels, *(self.calculus.bases if self.open else ())]
+        labels = [
+            *(one for one in self.labels if one not in self.only_read),
+            *(self.calculus.bases if self.open else ()),
+        ]
         writable: dict[int, str] = {}
         for label in labels:
             if (relation := self._single(label)) and relation != self.calculus.universal:
@@ -64,6 +69,15 @@ class Vocabulary:
     @cached_property
     def writable_for_instants(self) -> dict[int, str]:
         return {relation: label for label in self.for_instants if (relation := self._single(label))}
+
+    def writable_like(self, old: str | None) -> dict[int, str]:
+        """Where the old label is of a family, or is one for instants, the others of its kind."""
+        if old in self.for_instants:
+            return self.writable_for_instants
+        family = next((one for one in self.families if (old or "").startswith(one)), None)
+        return {
+            relation: label for label, relation in self.labels.items() if family and label.startswith(family)
+        }
 
     def writable_between(self, source: str, target: str) -> dict[int, str]:
         has_instant = source in self.instants or target in self.instants

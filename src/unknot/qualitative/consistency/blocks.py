@@ -8,17 +8,23 @@ from unknot.core.arrays import Array, group_by
 from unknot.graphs.components import component_roots, edge_blocks
 from unknot.qualitative.calculi.planes import converse_of
 from unknot.qualitative.consistency.chordal import all_pairs
+from unknot.qualitative.metric.parts import failing_alone, unsolved_parts
+from unknot.qualitative.metric.problem import MetricProblem
 from unknot.qualitative.problem import Problem, Refinement
 
 
 def hopeless(problem: Problem) -> Array:
     """The links that fail on their own: those that allow nothing, and self links that exclude identity."""
+    if isinstance(problem, MetricProblem):
+        return failing_alone(problem)
     loops = problem.source == problem.target
     return np.asarray(~problem.label.any(axis=1) | loops & problem.broken(problem.identity()))
 
 
 def constraining(problem: Problem) -> Array:
     """The positions of the links that can hold and can fail."""
+    if isinstance(problem, MetricProblem):
+        return np.flatnonzero((problem.atoms != 0) & ~failing_alone(problem))
     useful = (problem.source != problem.target) & (problem.label != problem.algebra.universal).any(axis=1)
     return np.flatnonzero(useful & problem.label.any(axis=1))
 
@@ -52,9 +58,10 @@ def series(problem: Problem) -> Array:
     """For each link, the first link of its path through nodes that have no third link.
 
     Without one link of such a path the others dangle, and can always hold. So a minimal conflict
-    has all of them or none. Without the patchwork property that is not known, and each link stands alone.
+    has all of them or none. Without the patchwork property, or with numbers, that is not so,
+    and each link stands alone.
     """
-    if not problem.calculus.decided_by_closure:
+    if not problem.calculus.decided_by_closure or isinstance(problem, MetricProblem):
         return np.arange(len(problem))
     start, ends = group_by(np.concatenate((problem.source, problem.target)), problem.size)
     passing = start[:-1][np.diff(start) == 2]
@@ -66,6 +73,9 @@ def unsolved_blocks(problem: Problem, refinement: Refinement) -> Iterator[Array]
 
     A block of one link is solved in `refinement` on the spot.
     """
+    if isinstance(problem, MetricProblem):
+        yield from unsolved_parts(problem, refinement)
+        return
     if not problem.calculus.decided_by_closure:
         yield np.arange(len(problem))
         return

@@ -8,8 +8,8 @@ from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import series, standalone
-from unknot.qualitative.consistency.subsets import SubsetTester
-from unknot.qualitative.problem import Problem
+from unknot.qualitative.consistency.subsets import tester_of
+from unknot.qualitative.problem import Problem, Tester
 from unknot.unsat.mus import minimise
 
 
@@ -26,7 +26,7 @@ def minimise_conflict(problem: Problem, conflict: list[int]) -> Task[None]:
     path = series(part)
     if not path.any():  # one path or ring
         return
-    tester = SubsetTester(standalone(part, np.arange(len(links))))
+    tester = tester_of(standalone(part, np.arange(len(links))))
 
     def refute(chosen: Array) -> Task[Array | None]:
         active = np.zeros(len(tester.problem), bool)
@@ -44,19 +44,22 @@ def minimise_conflict(problem: Problem, conflict: list[int]) -> Task[None]:
 
 
 def disjoint_conflicts(
-    tester: SubsetTester, first: Array, found: list[list[int]], max_conflicts: int | None
+    tester: Tester, first: Array, found: list[list[int]], max_conflicts: int | None
 ) -> Task[None]:
     """Append minimal conflicts that share no link."""
     problem = tester.problem
     active = ~problem.hard
-    pending = sorted((yield from tester.cycles(active)), key=len, reverse=True) or [first]
+    cycles = sorted((yield from tester.cycles(active)), key=len, reverse=True)
+    pending = list(zip(cycles, tester.are_minimal(cycles))) or [(first, False)]
     while max_conflicts is None or len(found) < max_conflicts:
         if not pending:
             verdict = yield from tester.test(active)
             if verdict.refinement is not None:
                 return
-            pending.append(verdict.conflict)
-        conflict = pending.pop().tolist()
-        yield from minimise_conflict(problem, conflict)
+            pending.append((verdict.conflict, False))
+        links, is_minimal = pending.pop()
+        conflict = links.tolist()
+        if not is_minimal:
+            yield from minimise_conflict(problem, conflict)
         found.append(conflict)
         active[conflict] = False

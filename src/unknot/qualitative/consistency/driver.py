@@ -10,9 +10,20 @@ from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import constraining, hopeless, series, standalone, unsolved_blocks
 from unknot.qualitative.consistency.conflicts import disjoint_conflicts
 from unknot.qualitative.consistency.point_graph import PointOrder, relations_in
-from unknot.qualitative.consistency.subsets import SubsetTester
+from unknot.qualitative.consistency.subsets import tester_of
 from unknot.qualitative.consistency.witness import Witness, witness
-from unknot.qualitative.problem import Problem
+from unknot.qualitative.metric.problem import MetricProblem
+from unknot.qualitative.metric.tester import MetricTester
+from unknot.qualitative.problem import Problem, Refinement
+
+
+def _without_search(problem: Problem) -> Task[Refinement | None]:
+    """A refinement that keeps every convex link, if there is one. None for a negative cycle."""
+    if isinstance(problem, MetricProblem):
+        tester = MetricTester(problem)
+        return tester.refinement() if (yield from tester.holds()) else None
+    timeline = PointOrder(problem).timeline() if problem.calculus.signs is not None else None
+    return problem.identity() if timeline is None else relations_in(problem, timeline)
 
 
 @dataclass
@@ -39,7 +50,7 @@ class ConsistencyCheck:
 
     def _is_cheap(self, work_of_a_verdict: int) -> bool:
         """Minimising a conflict takes about one verdict for each path in it."""
-        if len(self._raw) < 30:
+        if len(self._raw) < (tuning.CHEAP_CYCLE if isinstance(self.problem, MetricProblem) else 30):
             return True
         paths = len(np.unique(series(self.problem.subset(np.array(self._raw)))))
         return paths == 1 or work_of_a_verdict * paths < tuning.CHEAP_MINIMISING
@@ -51,12 +62,12 @@ class ConsistencyCheck:
             self._found.append((lost, [[k] for k in range(len(lost))]))
         useful = constraining(problem)
         solved = rest = problem.subset(useful)
-        timeline = PointOrder(rest).timeline() if problem.calculus.signs is not None else None
-        refinement = rest.identity() if timeline is None else relations_in(rest, timeline)
-        for links in unsolved_blocks(rest, refinement):
+        found = yield from _without_search(rest)
+        refinement = rest.identity() if found is None else found
+        for links in [np.arange(len(rest))] if found is None else unsolved_blocks(rest, refinement):
             if self._has_enough():
                 return
-            tester = SubsetTester(standalone(rest, links))
+            tester = tester_of(standalone(rest, links))
             deciding = tester.test(np.ones(len(tester.problem), bool))
             verdict, spent = yield from counted(deciding)
             if verdict.refinement is None:

@@ -7,7 +7,6 @@ it satisfies every convex link. Both take time linear in the links, and need no 
 
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from unknot.core.clock import SLICE, Task
 from unknot.jit.compiler import helper, inline, kernel, signed
 from unknot.jit.state import State, take_work
 from unknot.qualitative.calculi.calculus import Calculus
-from unknot.qualitative.problem import Problem, Refinement
+from unknot.qualitative.problem import Cycle, Problem, Refinement
 
 # int64[node, point]: start and end, or the one coordinate of a point.
 Timeline = Array
@@ -24,11 +23,6 @@ Timeline = Array
 _ENDED, _PAUSED, _FRUITLESS = range(3)
 # The rows of the scratch that the depth-first search uses.
 _VISIT, _LOW, _NEXT_ARC, _STACK, _CALLER, _ENTRY, _STRICT_ABOVE = range(7)
-
-
-class Cycle(NamedTuple):
-    links: Array
-    paid: int  # the weight that it took from each of them
 
 
 @lru_cache(maxsize=4)

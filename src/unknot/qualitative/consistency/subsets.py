@@ -1,7 +1,6 @@
 """Decides subsets of a problem's links by the cheapest means that will do."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +8,14 @@ from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative.consistency.chordal import Completion, complete
 from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
-from unknot.qualitative.consistency.point_graph import Cycle, PointOrder, relations_in, timeline_of
-from unknot.qualitative.problem import Problem, Refinement
-
-_NO_LINKS = np.zeros(0, np.int64)
-
-
-class Verdict(NamedTuple):
-    """A refinement that keeps the links in question, or the soft links of a conflict among them."""
-
-    refinement: Refinement | None
-    conflict: Array = _NO_LINKS
+from unknot.qualitative.consistency.point_graph import PointOrder, relations_in, timeline_of
+from unknot.qualitative.metric.problem import MetricProblem
+from unknot.qualitative.metric.tester import MetricTester
+from unknot.qualitative.problem import Cycle, Problem, Refinement, Tester, Verdict
 
 
-class SubsetTester:
-    """Hard links are part of every subset."""
+class SubsetTester(Tester):
+    """For links without numbers."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -61,11 +53,6 @@ class SubsetTester:
             return []
         return (yield from self.order.cycles(np.where(self.problem.hard, 2**62, weight), max_cycles))
 
-    def cycles(self, weight: Array, max_cycles: int | None = None) -> Task[list[Array]]:
-        """The soft links of each of `paid_cycles`."""
-        hard, cycles = self.problem.hard, (yield from self.paid_cycles(weight, max_cycles))
-        return [links[~hard[links]] for links, _ in cycles] if hard.any() else [links for links, _ in cycles]
-
     def without_cycles(self) -> Refinement:
         """After `cycles`: a timeline's relations, which follow the links that have weight left."""
         timeline = self.order.timeline(self.order.unspent())
@@ -88,3 +75,7 @@ class SubsetTester:
         solver.prefer()
         yield 20_000 + (150_000 + 300 * len(problem)) * self.on_a_line
         return Verdict(self.read(solver))
+
+
+def tester_of(problem: Problem) -> Tester:
+    return MetricTester(problem) if isinstance(problem, MetricProblem) else SubsetTester(problem)

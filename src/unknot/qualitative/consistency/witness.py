@@ -8,9 +8,12 @@ import numpy as np
 from unknot.core.arrays import Array
 from unknot.core.clock import finish
 from unknot.qualitative.calculi.planes import from_planes
+from unknot.qualitative.consistency.blocks import constraining
 from unknot.qualitative.consistency.chordal import complete
 from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
 from unknot.qualitative.consistency.point_graph import relations_in, timeline_of
+from unknot.qualitative.metric.problem import MetricProblem
+from unknot.qualitative.metric.schedule import Schedule
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import Solution
 from unknot.qualitative.problem import Problem, Refinement
@@ -19,13 +22,15 @@ from unknot.qualitative.problem import Problem, Refinement
 class Witness(NamedTuple):
     relations: Refinement  # the base relation of every link of the network
     timeline: Array | None
-    scenario: Problem | None  # its labels are base relations
+    scenario: Problem | None  # its labels are base relations; or a metric problem, whose times come later
 
     def solution(self, network: Network) -> Solution:
         nodes = network.nodes
         if self.timeline is not None:
             places = self.timeline[:, 0] if self.timeline.shape[1] == 1 else self.timeline
             return dict(zip(nodes, places.tolist()))
+        if isinstance(self.scenario, MetricProblem):
+            return Schedule(self.scenario, self.relations).solution(nodes)
         assert self.scenario is not None
         scenario, names = self.scenario, network.calculus.bases
         return [
@@ -38,6 +43,10 @@ class Witness(NamedTuple):
 
 def witness(problem: Problem, solved: Problem, refinement: Refinement) -> Witness:
     """Extend a refinement of the links of `solved` to all links of `problem`, which has the same nodes."""
+    if isinstance(problem, MetricProblem):
+        relations = problem.identity()
+        relations[constraining(problem)] = refinement
+        return Witness(relations, None, problem)
     if problem.calculus.signs is not None:
         timeline = timeline_of(solved, refinement)
         return Witness(relations_in(problem, timeline), timeline, None)

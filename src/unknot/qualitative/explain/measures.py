@@ -9,9 +9,11 @@ from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import constraining, hopeless, series, standalone, unsolved_blocks
 from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.consistency.conflicts import all_soft, minimise_conflict
-from unknot.qualitative.consistency.subsets import SubsetTester
+from unknot.qualitative.consistency.subsets import tester_of
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.shortest import Neighbours, Reason
+from unknot.qualitative.metric.problem import MetricProblem
+from unknot.qualitative.metric.tester import MetricTester
 from unknot.qualitative.problem import Problem
 
 _Conflicts = dict[frozenset[int], None]  # a set that keeps its order
@@ -38,6 +40,20 @@ def _short_conflicts(problem: Problem, found: _Conflicts) -> Task[None]:
                 covered.update(reason.conflict)
 
 
+def _negative_cycles(problem: MetricProblem, found: _Conflicts) -> Task[None]:
+    """The same for a problem with numbers: disjoint ones, and then one for each link that does not fit."""
+    tester = MetricTester(problem)
+    for pays in (True, False):
+        cycles = [links for links, _ in (yield from tester.admit(problem.weight, pays))]
+        for links, is_minimal in sorted(
+            zip((one.tolist() for one in cycles), tester.are_minimal(cycles)), key=lambda one: not one[1]
+        ):
+            if not is_minimal:
+                yield from minimise_conflict(problem, links)
+                yield 500_000
+            found[frozenset(links)] = None
+
+
 def _branches(without: _Links, within: _Links, choices: list[int]) -> Iterator[tuple[_Links, _Links]]:
     for count in reversed(range(len(choices))):
         yield without | {choices[count]}, within.union(choices[:count])
@@ -45,7 +61,7 @@ def _branches(without: _Links, within: _Links, choices: list[int]) -> Iterator[t
 
 def _all_conflicts(problem: Problem, found: _Conflicts) -> Task[None]:
     """Reiter's tree: any other minimal conflict lacks one of this one's links, and has those before it."""
-    tester = SubsetTester(standalone(all_soft(problem), np.arange(len(problem))))
+    tester = tester_of(standalone(all_soft(problem), np.arange(len(problem))))
     path = series(problem).tolist()  # the first link of a path stands for all of it
     pending: list[Iterator[tuple[_Links, _Links]]] = [iter([(_Links(), _Links())])]
     while pending:
@@ -71,13 +87,18 @@ def minimal_conflicts(problem: Problem, suspects: list[int], budget: Budget) -> 
     """Only blocks with a suspect are searched. Also returns whether no conflict is missing."""
     useful, relations = constraining(problem), problem.label.copy()
     relations[suspects] = problem.algebra.universal
+    if isinstance(problem, MetricProblem):
+        relations = problem.atoms[:, None] * ~np.isin(np.arange(len(problem)), suspects)[:, None]
     blocks = [useful[block] for block in unsolved_blocks(problem.subset(useful), relations[useful])]
     conflicts = [[link] for link in np.flatnonzero(hopeless(problem)).tolist()]
     complete = True
     for done, links in enumerate(blocks):
         part, found = problem.subset(links), _Conflicts()
         own = budget.portion(1 / (len(blocks) - done))
-        if problem.calculus.decided_by_closure:
+        if isinstance(part, MetricProblem):
+            part = part.compact()
+            own.portion(tuning.CYCLES_SHARE).attempt(_negative_cycles(part, found))
+        elif problem.calculus.decided_by_closure:
             part = part.compact()
             own.portion(tuning.CYCLES_SHARE).attempt(_short_conflicts(part, found))
         try:

@@ -13,13 +13,15 @@ from unknot.core.costs import TOP
 from unknot.qualitative.explain.budget import Budget
 from unknot.qualitative.explain.parts import Part
 from unknot.qualitative.model.results import Mark
-from unknot.qualitative.problem import Problem
+from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.repair.driver import RepairSearch
 from unknot.qualitative.repair.methods import Options
 
 
-def repair_within(problem: Problem, max_cost: int, budget: Budget, cheapest: bool = False) -> Array | None:
-    """The links dropped by a repair that costs at most `max_cost`, or None if it is proven that none does."""
+def refinement_within(
+    problem: Problem, max_cost: int, budget: Budget, cheapest: bool = False
+) -> Refinement | None:
+    """A repair that costs at most `max_cost`, or None if it is proven that none does."""
     if budget.is_spent:
         raise OutOfTimeError
     max_cost, run = min(max_cost, problem.ceiling - 1), RepairSearch(problem, "auto", Options())
@@ -31,7 +33,13 @@ def repair_within(problem: Problem, max_cost: int, budget: Budget, cheapest: boo
         return None
     if (found := run.witness()) is None or problem.cost(found.relations) > max_cost:
         raise OutOfTimeError
-    return problem.broken(found.relations)
+    return found.relations
+
+
+def repair_within(problem: Problem, max_cost: int, budget: Budget, cheapest: bool = False) -> Array | None:
+    """The links that `refinement_within` drops."""
+    found = refinement_within(problem, max_cost, budget, cheapest)
+    return None if found is None else problem.broken(found)
 
 
 def _keeping(problem: Problem, kept: Array) -> Problem:

@@ -11,9 +11,11 @@ from unknot.qualitative.consistency.chordal import TooDenseError
 from unknot.qualitative.consistency.conflicts import all_soft
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.explain.budget import Budget
+from unknot.qualitative.explain.metric_reasons import find_conflicts
 from unknot.qualitative.explain.optima import mark
 from unknot.qualitative.explain.parts import Part
 from unknot.qualitative.explain.shortest import Neighbours, Reason
+from unknot.qualitative.metric.problem import MetricProblem
 from unknot.qualitative.model.results import Mark
 
 _Job = tuple[Neighbours, Reason]
@@ -50,8 +52,13 @@ def reasons(parts: list[Part], budget: Budget) -> _Reasons:
     jobs: list[_Job] = []
     owners: list[Part] = []
     in_rings: _Reasons = {}
+    settled: list[tuple[Part, Reason]] = []
     for part in parts:
-        if _is_long_ring(part):
+        if isinstance(part.problem, MetricProblem):
+            found = {link: Reason(link) for link in np.flatnonzero(part.dropped).tolist()}
+            budget.attempt(find_conflicts(part, found))
+            settled += [(part, reason) for reason in found.values()]
+        elif _is_long_ring(part):
             budget.attempt(_ring_conflict(part, in_rings))
         elif not budget.is_spent:
             kept = Neighbours(part.problem, np.flatnonzero(~part.dropped))
@@ -62,7 +69,7 @@ def reasons(parts: list[Part], budget: Budget) -> _Reasons:
     _in_turn(Neighbours.prove, [job for job in jobs if job[1].conflict], budget)
     return in_rings | {
         int(part.links[reason.link]): (part.links[reason.conflict].tolist(), reason.shortest)
-        for part, (_, reason) in zip(owners, jobs)
+        for part, reason in (*settled, *zip(owners, (reason for _, reason in jobs)))
         if reason.conflict
     }
 

@@ -15,9 +15,9 @@ from unknot.core.clock import Task
 from unknot.qualitative.calculi.planes import from_planes
 from unknot.qualitative.consistency.blocks import standalone
 from unknot.qualitative.consistency.conflicts import all_soft, minimise_conflict
-from unknot.qualitative.consistency.subsets import SubsetTester
+from unknot.qualitative.consistency.subsets import tester_of
 from unknot.qualitative.explain.chains import composer
-from unknot.qualitative.problem import Problem, Refinement
+from unknot.qualitative.problem import Problem, Refinement, Tester
 from unknot.unsat.ihs.cores import Cores
 from unknot.unsat.ihs.oracle import Levels
 
@@ -44,7 +44,7 @@ def _unwound(path: _Path) -> Iterator[int]:
         yield link
 
 
-def _correction_set(tester: SubsetTester, refinement: Refinement) -> Task[Array]:
+def _correction_set(tester: Tester, refinement: Refinement) -> Task[Array]:
     """Keep as many more links as can hold, and return the others. Every conflict has one of them."""
     active = ~tester.problem.broken(refinement)
     for link in np.flatnonzero(~active).tolist():
@@ -56,6 +56,34 @@ def _correction_set(tester: SubsetTester, refinement: Refinement) -> Task[Array]
             else:
                 active = ~tester.problem.broken(larger)
     return np.flatnonzero(~active)
+
+
+def _conflict_among(problem: Problem, links: list[int]) -> Task[tuple[Tester, Array | None]]:
+    tester = tester_of(standalone(all_soft(problem.subset(np.array(links))), np.arange(len(links))))
+    yield 300_000 + 1000 * len(links)
+    verdict = yield from tester.test(np.ones(len(tester.problem), bool))
+    return tester, verdict.conflict if verdict.refinement is None else None
+
+
+def shorten(problem: Problem, reason: Reason, links: list[int]) -> Task[None]:
+    """The smallest conflict is the smallest hitting set of the correction sets.
+
+    The dropped link comes first in `links`, and is always taken.
+    """
+    tester, conflict = yield from _conflict_among(problem, links)
+    if conflict is None:
+        return
+    corrections = Cores(Levels.binary(np.ones(len(links), np.int64)))
+    while (vector := (yield from corrections.below(len(reason.conflict) - 1))) is not None:
+        active = np.zeros(len(tester.problem), bool)
+        active[: len(links)] = vector > corrections.levels.bottom
+        active[0] = True
+        refinement = (yield from tester.test(active)).refinement
+        if refinement is None:
+            reason.conflict = [links[k] for k in np.flatnonzero(active)]
+        else:
+            correction = yield from _correction_set(tester, refinement)
+            corrections.add([corrections.levels.top[correction]])
 
 
 class Neighbours:
@@ -144,38 +172,10 @@ class Neighbours:
     def _all(self) -> list[int]:
         return sorted({link for row in self._around for links in row.values() for link in links.values()})
 
-    def _conflict_among(self, links: list[int]) -> Task[tuple[SubsetTester, Array | None]]:
-        tester = SubsetTester(
-            standalone(all_soft(self._problem.subset(np.array(links))), np.arange(len(links)))
-        )
-        yield 300_000 + 1000 * len(links)
-        verdict = yield from tester.test(np.ones(len(tester.problem), bool))
-        return tester, verdict.conflict if verdict.refinement is None else None
-
-    def _shorten(self, reason: Reason, links: list[int]) -> Task[None]:
-        """The smallest conflict is the smallest hitting set of the correction sets.
-
-        The dropped link comes first in `links`, and is always taken.
-        """
-        tester, conflict = yield from self._conflict_among(links)
-        if conflict is None:
-            return
-        corrections = Cores(Levels.binary(np.ones(len(links), np.int64)))
-        while (vector := (yield from corrections.below(len(reason.conflict) - 1))) is not None:
-            active = np.zeros(len(tester.problem), bool)
-            active[: len(links)] = vector > corrections.levels.bottom
-            active[0] = True
-            refinement = (yield from tester.test(active)).refinement
-            if refinement is None:
-                reason.conflict = [links[k] for k in np.flatnonzero(active)]
-            else:
-                correction = yield from _correction_set(tester, refinement)
-                corrections.add([corrections.levels.top[correction]])
-
     def find_any(self, reason: Reason) -> Task[None]:
         """For a link whose conflict is no cycle. It has none if it could simply be kept."""
         links = [reason.link, *self._all()]
-        _, found = yield from self._conflict_among(links)
+        _, found = yield from _conflict_among(self._problem, links)
         if found is not None:
             reason.conflict = [links[k] for k in sorted(found.tolist())]
             yield from minimise_conflict(self._problem, reason.conflict)
@@ -186,6 +186,6 @@ class Neighbours:
         else:
             links = self._all()
         if len(links) > 1 and len(reason.conflict) > 2:
-            yield from self._shorten(reason, [reason.link, *links])
+            yield from shorten(self._problem, reason, [reason.link, *links])
         # With one other link there could only be a shorter conflict of two, which is a cycle.
         reason.shortest = reason.cycles_searched or len(links) > 1

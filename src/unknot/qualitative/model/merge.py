@@ -16,6 +16,17 @@ def _scaled(weight: Number, factor: Number) -> Number:
     return factor if factor == math.inf else as_number(as_fraction(weight) * as_fraction(factor))
 
 
+def _with_own_blanks(network: Network, name: str) -> Network:
+    """RDF's blank nodes belong to their file."""
+    renamed = {node: f"_:{name}:{node[2:]}" for node in network.has_extent if node.startswith("_:")}
+    if not renamed:
+        return network
+    twin = network.copy()
+    twin.nodes = [renamed.get(node, node) for node in network.nodes]
+    twin.has_extent = {renamed.get(node, node): known for node, known in network.has_extent.items()}
+    return twin
+
+
 def merge(
     networks: Sequence[Network], weights: Sequence[Number] | None = None, names: Sequence[str] | None = None
 ) -> Network:
@@ -30,15 +41,18 @@ def merge(
     if not len(networks) == len(weights) == len(names):
         raise InputError(f"give one weight and one name for each of the {len(networks)} sources")
     first = networks[0]
-    pool = Network(first.calculus, "merged")
+    pool = Network(first.calculus, "merged", working_days=any(one.working_days for one in networks))
     pool.provenance = Provenance.merged(network.provenance for network in networks)
     for network, factor, name in zip(networks, weights, names):
         if network.calculus is not first.calculus:
             raise InputError(f"{quoted(name)} is in {network.calculus.name}, not in {first.calculus.name}")
         if not factor > 0:
             raise InputError(f"the weight of a source must be more than 0, not {factor}")
+        network = _with_own_blanks(network, name)
         for node in network.nodes:
             pool.add_node(node)
+        for node, known in network.has_extent.items():
+            pool.has_extent[node] = pool.has_extent.get(node, False) or known
         pool.mentions = network.mentions | pool.mentions
         pool.guesses += [
             guess._replace(links=range(len(pool) + guess.links.start, len(pool) + guess.links.stop))
@@ -50,5 +64,6 @@ def merge(
             pool.add_copy(network, index, weight=scaled[weight], id=id, origin=name)
     if first.vocabulary and len({one.vocabulary and one.vocabulary.name for one in networks}) == 1:
         instants = frozenset(node for one in networks if one.vocabulary for node in one.vocabulary.instants)
+        instants -= {node for node, known in pool.has_extent.items() if known}
         pool.vocabulary = replace(first.vocabulary, instants=instants)
     return pool

@@ -4,7 +4,6 @@ import copy
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
@@ -16,7 +15,21 @@ from unknot.core.result import Provenance
 from unknot.qualitative.calculi.builtin import built_in
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.calculi.vocabulary import Vocabulary, own_vocabulary
+from unknot.qualitative.model.bounds import (
+    NODE_FACTS,
+    OF_NODES,
+    RANGES,
+    Bound,
+    Needs,
+    allows_no_extent,
+    lag_bound,
+    node_bound,
+    precedence,
+    refuse_reversed,
+)
+from unknot.qualitative.model.link import Link
 from unknot.qualitative.model.probabilities import Guess, Option, likeliest_first, nested_links
+from unknot.qualitative.model.values import value_of
 
 
 class Mention(NamedTuple):
@@ -26,49 +39,6 @@ class Mention(NamedTuple):
     before: str = ""
     after: str = ""
     value: str = ""
-
-
-@dataclass(frozen=True)
-class Link:
-    """`source` stands in one of `relations` to `target`.
-
-    Attributes:
-        index: Its position in the network, from 0.
-        id: Its id in the input, or else its number from 1.
-        line: Its line in the file, if it has one.
-        source: The name of its first node.
-        target: The name of its second node.
-        relations: The base relations that it allows.
-        weight: The cost of changing it.
-        hard: Whether it must never change.
-        label: Its relations as the file spells them, if they are known.
-        origin: The annotator or file that it came from, if it has one.
-    """
-
-    index: int
-    id: str
-    line: int | None
-    source: str
-    target: str
-    relations: tuple[str, ...]
-    weight: Number
-    hard: bool
-    label: str | None = None
-    origin: str | None = None
-
-    def __str__(self) -> str:
-        return f"{self.source} {'|'.join(self.relations) or '(nothing)'} {self.target}"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "line": self.line,
-            "source": self.source,
-            "target": self.target,
-            "relations": list(self.relations),
-            "weight": self.weight,
-            "hard": self.hard,
-        } | {key: value for key, value in (("label", self.label), ("origin", self.origin)) if value}
 
 
 _names = lru_cache(maxsize=4096)(Calculus.names)
@@ -83,12 +53,16 @@ def _checked_weight(weight: object) -> Number:
 class Network:
     """Links between named nodes. Pairs may repeat, and a node may link to itself.
 
+    A fact about one node, such as its duration, is a link from that node to itself.
     Links are held as columns, so that half a million of them stay cheap; `links` builds the objects.
     """
 
-    def __init__(self, calculus: str | Calculus = "allen", name: str = "") -> None:
+    def __init__(
+        self, calculus: str | Calculus = "allen", name: str = "", *, working_days: bool = False
+    ) -> None:
         self.calculus = built_in(calculus) if isinstance(calculus, str) else calculus
         self.name = name
+        self.working_days = working_days
         self.file: str | None = None
         self.provenance = Provenance()
         self.numbers: dict[str, int] = {}
@@ -103,6 +77,10 @@ class Network:
         # What only some inputs have, by link or by node.
         self.labels: dict[int, str] = {}
         self.origins: dict[int, str] = {}
+        self.bounds: dict[int, Bound] = {}
+        self.needs: dict[int, Needs] = {}
+        # False for a node that may have no extent. True where a file says that it has some, as is the default.
+        self.has_extent: dict[str, bool] = {}
         self.mentions: dict[str, Mention] = {}
         self.guesses: list[Guess] = []
         self.vocabulary: Vocabulary | None = None
@@ -118,6 +96,21 @@ class Network:
             (link.id, link, "hard" if link.hard else link.weight) for link in map(self.link, range(len(self)))
         )
         return html_table(repr(self).strip("<>"), ("id", "link", "weight"), rows)
+
+    @property
+    def is_metric(self) -> bool:
+        """Whether it has numbers or instants, so that the calculus alone cannot decide it."""
+        if self.bounds or not set(self.needs.values()) <= {Needs.EXTENT}:
+            return True
+        flat = {self.numbers[node] for node, has_extent in self.has_extent.items() if not has_extent}
+        if not flat or self.calculus.name != "allen":
+            return False
+        # With only these, any instant can be widened into an interval.
+        harmless = {*map(self.calculus.parse, ("before", "after", "before|after", "equals", "*")), 0}
+        return any(
+            relation not in harmless and index not in self.needs and (x in flat or y in flat)
+            for index, (x, y, relation) in enumerate(zip(self.sources, self.targets, self.relations))
+        )
 
     def add_node(self, name: str) -> int:
         """Declare a node, if it is new, and return its number."""
@@ -140,9 +133,24 @@ class Network:
         line: int | None = None,
         label: str | None = None,
         origin: str | None = None,
+        lag: Any = None,
+        max_lag: Any = None,
+        bound: Bound | None = None,
+        needs: Needs | None = None,
     ) -> None:
-        """Add a link. `weight` is the cost of changing it; a `hard` link never changes."""
-        relation = relations if isinstance(relations, int) else self.calculus.parse(relations)
+        """Add a link. `weight` is the cost of changing it; a `hard` link never changes.
+
+        `lag` and `max_lag` bound the gap of `FS`, `SS`, `FF` and `SF`, and of `before` and `after`.
+        """
+        kind = None
+        if isinstance(relations, int):
+            relation = relations
+        elif self.calculus.name == "allen" and (kind := precedence(relations)):
+            relation = self.calculus.universal
+        else:
+            relation = self.calculus.parse(relations)
+        if kind or lag is not None or max_lag is not None:
+            bound = lag_bound(self.calculus, relation, kind, value_of(lag), value_of(max_lag))
         if relation >> len(self.calculus.bases):
             raise InputError(f"{relation} is not a relation of {self.calculus.name}")
         if type(weight) is not int or weight < 0:
@@ -151,6 +159,10 @@ class Network:
                 weight, hard = 1, True
         if label is not None:
             self.labels[len(self.sources)] = label
+        if bound is not None:
+            self.bounds[len(self.sources)] = bound
+        if needs:
+            self.needs[len(self.sources)] = needs
         if origin:
             self.origins[len(self.sources)] = origin
         self.sources.append(self.add_node(source))
@@ -160,6 +172,28 @@ class Network:
         self.hard.append(bool(hard))
         self.ids.append(id)
         self.lines.append(line)
+
+    def add_bounds(self, node: str, *, weight: Number | None = None, **facts: Any) -> None:
+        """Say when a node starts or ends, or how long it lasts, in the words of a table's columns.
+
+        Each is a fact of its own, with an id such as `roof.deadline`. They are hard unless given a `weight`.
+        """
+        if unknown := facts.keys() - NODE_FACTS.keys():
+            raise InputError(f"{quoted(min(unknown))} is no bound of a node: use {', '.join(NODE_FACTS)}")
+        if self.calculus.signs is None:
+            raise InputError(f"dates need intervals or points, not the calculus {self.calculus.name}")
+        values = {name: value for name, given in facts.items() if (value := value_of(given)) is not None}
+        bounds = [node_bound(name, value) for name, value in values.items()]
+        if self.calculus.name == "point" and any(bound.kind != "start" for bound in bounds):
+            raise InputError("a point has no end and no duration")
+        for names in RANGES if len(values) > 1 else ():
+            refuse_reversed(values.get(names[0]), values.get(names[1]), names)
+        weight = math.inf if weight is None or weight != weight else weight
+        for bound in bounds:
+            self.add(node, self.calculus.universal, node, weight=weight, bound=bound)
+        self.add_node(node)
+        if allows_no_extent(values):
+            self.has_extent[str(node)] = False
 
     def add_probabilities(
         self, source: str, probabilities: Mapping[str, float], target: str, *, id: str | None = None
@@ -186,33 +220,45 @@ class Network:
         own: dict[str, Any] = {
             "weight": other.weights[index], "hard": other.hard[index], "id": other.id_of(index),
             "line": other.lines[index], "label": other.labels.get(index), "origin": other.origins.get(index),
+            "bound": other.bounds.get(index), "needs": other.needs.get(index),
         }  # fmt: skip
         source, target = other.nodes[other.sources[index]], other.nodes[other.targets[index]]
         self.add(source, other.relations[index], target, **(own | changes))
+        for node in (source, target) if other.has_extent else ():
+            if node in other.has_extent:
+                self.has_extent[node] = self.has_extent.get(node, False) or other.has_extent[node]
 
     def without_links(self) -> "Network":
         """A network of the same kind and name, with no links and no nodes yet."""
-        empty = Network(self.calculus, self.name)
+        empty = Network(self.calculus, self.name, working_days=self.working_days)
         empty.file, empty.provenance = self.file, self.provenance
         empty.mentions, empty.vocabulary = self.mentions, self.vocabulary
         return empty
 
     def id_of(self, index: int) -> str:
-        """A link with no id of its own is numbered from 1."""
-        return self.ids[index] or str(index + 1)
+        """A link with no id of its own is numbered from 1, and a node's fact goes by the node."""
+        if id := self.ids[index]:
+            return id
+        if (bound := self.bounds.get(index)) and bound.kind in OF_NODES:
+            return f"{self.nodes[self.sources[index]]}.{bound.column or bound.kind}"
+        return str(index + 1)
 
     def link(self, index: int) -> Link:
+        bound, relation = self.bounds.get(index), self.relations[index]
         return Link(
             index,
             self.id_of(index),
             self.lines[index],
             self.nodes[self.sources[index]],
             self.nodes[self.targets[index]],
-            _names(self.calculus, self.relations[index]),
+            (bound.kind,)
+            if bound and relation == self.calculus.universal
+            else _names(self.calculus, relation),
             self.weights[index],
             self.hard[index],
             self.labels.get(index),
             self.origins.get(index),
+            bound,
         )
 
     @property
@@ -226,10 +272,12 @@ class Network:
         )
         return twin
 
-    def relabelled(self, changes: Mapping[int, int]) -> Self:
-        """A copy in which the links at these positions have new relations."""
+    def relabelled(self, changes: Mapping[int, int], bounds: Mapping[int, Bound | None]) -> Self:
+        """A copy in which the links at these positions have new relations, and those new bounds or none."""
         twin = self.copy()
         for index, relation in changes.items():
             twin.relations[index] = relation
             twin.labels.pop(index, None)
+            twin.needs.pop(index, None)
+        twin.bounds = {index: bound for index, bound in (self.bounds | dict(bounds)).items() if bound}
         return twin

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
@@ -12,11 +13,15 @@ from unknot.core.costs import Number
 from unknot.core.fixed_point import as_fraction, as_number
 from unknot.core.notebook import html_table
 from unknot.core.result import Optimum, Result
+from unknot.qualitative.model.axis import DATES, Axis, axis_of
+from unknot.qualitative.model.bounds import OF_NODES, Bound
 from unknot.qualitative.model.labelling import Labelled, decided
-from unknot.qualitative.model.network import Link, Network
+from unknot.qualitative.model.link import Link
+from unknot.qualitative.model.network import Mention, Network
 
 # A node's [start, end] or its point; or else [source, relation, target] over a chordal graph.
-Solution = dict[str, list[int]] | dict[str, int] | list[list[str]]
+Solution = dict[str, Any] | list[list[str]]
+Windows = dict[str, dict[str, list[Any]]]
 
 
 class Mark(StrEnum):
@@ -33,6 +38,26 @@ class Losses(NamedTuple):
     cost: Number
 
 
+def _in_json(places: Any) -> Any:
+    """Dates in ISO 8601, where a date alone stands for its midnight."""
+    if isinstance(places, dict):
+        return {key: _in_json(value) for key, value in places.items()}
+    if isinstance(places, list):
+        return [_date_text(one) if isinstance(one, datetime) else one for one in places]
+    return _date_text(places) if isinstance(places, datetime) else places
+
+
+def _date_text(moment: datetime) -> str:
+    return moment.isoformat().removesuffix("T00:00:00")
+
+
+def _solution_fields(network: Network, solution: Solution | None) -> dict[str, Any]:
+    if solution is None or not network.is_metric:
+        return {"solution": solution}
+    axis = axis_of(network)
+    return {"unit": axis.kind, "solution": _in_json(solution) if axis.kind == DATES else solution}
+
+
 def _conflict_table(caption: str, conflicts: list[list[Link]]) -> str:
     rows = ((number, link.id, link) for number, links in enumerate(conflicts, 1) for link in links)
     return html_table(caption, ("conflict", "id", "link"), rows)
@@ -44,7 +69,7 @@ def _listed(groups: list[list[Link]]) -> list[list[dict[str, Any]]]:
 
 @dataclass(frozen=True, kw_only=True)
 class Repair(Link):
-    """A link to change, and the base relation that holds in its place.
+    """A link to change, and the base relation or the value that holds in its place.
 
     Attributes:
         index: Its position in the network, from 0.
@@ -57,14 +82,16 @@ class Repair(Link):
         hard: Whether it must never change.
         label: Its relations as the file spells them, if they are known.
         origin: The annotator or file that it came from, if it has one.
-        now: The base relation that it has in the solution.
+        bound: Its numbers, if it has any.
+        now: The base relation that it has in the solution, or if only its bound fails, the value as text.
+        new_bound: If only its bound fails, the nearest one that holds.
         mark: `forced` if every optimal repair changes it, `choice` if one keeps it, or `undetermined`.
         conflict: This link, then kept links that cannot hold with it, as a chain. It is empty if the
             budget for explaining found none.
         shortest: Whether it is proven that no such conflict is shorter.
         new_label: The most specific label for `now` in the file's vocabulary, if there is one.
-        edit: Once the file is written: `relabelled`, `vague` or `removed`.
-        written: Once the file is written: the label that it holds.
+        edit: Once the file is written: `relabelled`, `moved`, `vague` or `removed`.
+        written: Once the file is written: the label or the value that it holds.
     """
 
     now: str
@@ -72,6 +99,7 @@ class Repair(Link):
     conflict: tuple[Link, ...] = field(default=(), repr=False)
     shortest: bool = False
     new_label: str | None = None
+    new_bound: Bound | None = None
     edit: str | None = None
     written: str | None = None
 
@@ -81,6 +109,7 @@ class Repair(Link):
     def to_dict(self) -> dict[str, Any]:
         record = super().to_dict() | {"now": self.now, "mark": str(self.mark), "shortest": self.shortest}
         record["new_label"] = self.new_label
+        record |= {"new_bound": self.new_bound.to_dict()} if self.new_bound else {}
         record["conflict"] = [link.to_dict() for link in self.conflict]
         return record | ({"edit": self.edit, "written": self.written} if self.edit else {})
 
@@ -100,6 +129,9 @@ class RepairResult(Optimum):
         tolerance: Where weights had to be rounded, `optimal` holds to within this. Otherwise 0.
         repairs: The links to change.
         solution: Each node's [start, end] or point; in other calculi, [source, relation, target] lists.
+            With numbers, these are in the input's units, and dates are `datetime`s.
+        stretch: Whether bounds were moved. `cost` is then the weighted sum of the moves.
+        dropped_cost: With `stretch`, the weight of the links that had to go as they had no bound to move.
         network: A repaired copy of the input, or None if no repair was found.
         original: A copy of the input, in which the links of `keep` are hard.
         maximal: Whether it was checked that no changed link could simply be kept.
@@ -107,6 +139,7 @@ class RepairResult(Optimum):
         no_more_alternatives: Whether it is proven that `alternatives` has them all.
         conflicts: If it is infeasible, hard links that cannot all hold.
         minimal: Whether each of `conflicts` can hold without any one of its links.
+        fits_working_days: Whether nothing would need a repair if only Monday to Friday counted.
         labelling: The label chosen for each pair that has probabilities.
         log_probability: The natural logarithm of that labelling's probability.
         losses: For each annotator or file, its links, how many were changed, and their cost.
@@ -125,6 +158,9 @@ class RepairResult(Optimum):
     solution: Solution | None = field(repr=False)
     maximal: bool
     original: Network = field(repr=False)
+    stretch: bool = False
+    fits_working_days: bool = False
+    dropped_cost: Number = 0
     arm_costs: dict[str, Any] | None = None
     alternatives: list[list[Link]] | None = None
     no_more_alternatives: bool = False
@@ -166,12 +202,19 @@ class RepairResult(Optimum):
         if self.solution is None:
             return None
         calculus = self.original.calculus
-        repaired = self.original.relabelled({one.index: calculus.parse([one.now]) for one in self.repairs})
+        relations = {
+            one.index: calculus.lookup(one.now) or calculus.universal
+            for one in self.repairs
+            if not one.new_bound
+        }
+        repaired = self.original.relabelled(relations, {one.index: one.new_bound for one in self.repairs})
         return decided(repaired, self.labelling) if self.labelling else repaired
 
     def to_dict(self) -> dict[str, Any]:
         record = super().to_dict() | {"calculus": self.original.calculus.name, "maximal": self.maximal}
         record |= {"arm_costs": self.arm_costs} if self.arm_costs else {}
+        record |= {"fits_working_days": True} if self.fits_working_days else {}
+        record |= {"stretch": True, "dropped_cost": self.dropped_cost} if self.stretch else {}
         if self.conflicts:
             record |= {"conflicts": _listed(self.conflicts), "minimal": self.minimal}
         if self.alternatives is not None:
@@ -182,7 +225,11 @@ class RepairResult(Optimum):
             record["log_probability"] = self.log_probability
         if self.original.origins and self.solution is not None:
             record["losses"] = {origin: losses._asdict() for origin, losses in self.losses.items()}
-        return record | {"repairs": [repair.to_dict() for repair in self.repairs], "solution": self.solution}
+        return (
+            record
+            | {"repairs": [repair.to_dict() for repair in self.repairs]}
+            | _solution_fields(self.original, self.solution)
+        )
 
 
 @dataclass(kw_only=True)
@@ -197,6 +244,7 @@ class CheckResult(Result):
         solution: Each node's [start, end] or point; in other calculi, [source, relation, target] lists.
             It is None unless all links can hold.
         original: A copy of the input.
+        fits_working_days: Whether it is inconsistent only because weekends count.
         seconds: The solver's time, without reading or compiling.
         file: The file that the network was read from, if any.
         name: The network's name.
@@ -208,14 +256,16 @@ class CheckResult(Result):
     minimal: bool
     solution: Solution | None = field(repr=False)
     original: Network = field(repr=False)
+    fits_working_days: bool = False
 
     def _repr_html_(self) -> str:
         return _conflict_table(self.status, self.conflicts)
 
     def to_dict(self) -> dict[str, Any]:
         record = super().to_dict() | {"calculus": self.original.calculus.name}
+        record |= {"fits_working_days": True} if self.fits_working_days else {}
         if self.solution is not None:
-            return record | {"solution": self.solution}
+            return record | _solution_fields(self.original, self.solution)
         return record | {"conflicts": _listed(self.conflicts), "minimal": self.minimal}
 
 
@@ -227,7 +277,11 @@ class InferResult(Result):
         status: `consistent`, `inconsistent` or `unknown`. It is `closed` where closure finds no fault,
             but is not known to decide the calculus.
         relations: For each (source, target) that was asked about, the base relations that are possible.
-        exact: If false, some of the relations listed may be impossible.
+        windows: If asked for, each node's `start`, `end` and `duration` as [least, greatest], where None is
+            no limit. Beside dates, a duration counts days.
+        axis: With `windows`, what their numbers mean.
+        mentions: With `windows`, the words for those nodes that have some.
+        exact: If false, some of the relations listed may be impossible, or a window too wide.
         closure: Whether only closure was asked for.
         repair_cost: If the network is inconsistent, the cost of an optimal repair. The relations are then
             those that some optimal repair allows.
@@ -242,9 +296,15 @@ class InferResult(Result):
     exact: bool
     closure: bool = False
     repair_cost: Number | None = None
+    windows: Windows | None = None
+    axis: Axis | None = field(default=None, repr=False)
+    mentions: dict[str, Mention] = field(default_factory=dict, repr=False)
 
     def _repr_html_(self) -> str:
         caption = self.status + ", under optimal repairs" * (self.repair_cost is not None)
+        if self.windows is not None:
+            limits = ((node, *(f"{a} to {b}" for a, b in own.values())) for node, own in self.windows.items())
+            return html_table(caption + "; may be too wide" * (not self.exact), ("node", *OF_NODES), limits)
         rows = ((x, "|".join(names), y) for (x, y), names in self.relations.items())
         return html_table(
             caption + "; may list too much" * (not self.exact), ("source", "relations", "target"), rows
@@ -256,6 +316,11 @@ class InferResult(Result):
             for (source, target), names in self.relations.items()
         ]
         record = super().to_dict() | {"exact": self.exact, "pairs": pairs}
+        if self.windows is not None and self.axis is not None:
+            record |= {
+                "unit": self.axis.kind,
+                "windows": _in_json(self.windows) if self.axis.kind == DATES else self.windows,
+            }
         return record | ({} if self.repair_cost is None else {"repair_cost": self.repair_cost})
 
 

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 
 from unknot.qualitative.calculi.calculus import plain
 from unknot.qualitative.calculi.vocabulary import Vocabulary
-from unknot.qualitative.model.network import Link
+from unknot.qualitative.model.link import Link
+
+# They say what a node is, so any other relation in their place would be made up.
+_OF_NO_ORDER = ("sameAs", "hasBeginning", "hasEnd")
 
 
 class Speller:
@@ -29,9 +32,13 @@ class Speller:
     def label(self, link: Link, now: int) -> str | None:
         """The most specific label that allows the base relation `now`, of those that the link can take."""
         vocabulary = self._vocabulary
+        if link.label in _OF_NO_ORDER and link.label in vocabulary.only_read:
+            return None
         writable = vocabulary.writable_between(link.source, link.target)
         if link.label in vocabulary.for_instants:  # `before` turns into `after`, not into its synonym
             writable = writable | vocabulary.writable_for_instants
+        else:
+            writable = vocabulary.writable_like(link.label) or writable
         fitting = [relation for relation in writable if relation & now]
         return self._spelt(writable[min(fitting, key=int.bit_count)]) if fitting else None
 

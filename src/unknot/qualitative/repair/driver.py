@@ -17,13 +17,21 @@ from unknot.qualitative.consistency.blocks import (
     unsolved_blocks,
 )
 from unknot.qualitative.consistency.chordal import TooDenseError
-from unknot.qualitative.consistency.point_graph import Cycle
 from unknot.qualitative.consistency.subsets import SubsetTester
 from unknot.qualitative.consistency.witness import Witness, witness
-from unknot.qualitative.problem import Problem
+from unknot.qualitative.metric.problem import MetricProblem
+from unknot.qualitative.metric.tester import MetricTester
+from unknot.qualitative.problem import Cycle, Problem
 from unknot.qualitative.repair.greedy import first_repairs, following_the_order
-from unknot.qualitative.repair.methods import AS_PUBLISHED, METHODS, Block, Options, with_helpers
-from unknot.qualitative.repair.put_back import put_back
+from unknot.qualitative.repair.methods import (
+    AS_PUBLISHED,
+    METHODS,
+    Block,
+    Options,
+    putting_back,
+    with_helpers,
+)
+from unknot.qualitative.repair.metric_engines import first_cycles
 
 
 class RepairSearch:
@@ -34,10 +42,12 @@ class RepairSearch:
         lost = hopeless(problem)
         self._sunk = problem.ceiling if problem.hard[lost].any() else int(problem.weight[lost].sum())
         self._rest = problem.subset(constraining(problem))
-        if method not in AS_PUBLISHED:
-            self._rest = merge_repeats(self._rest)[0]
-        self._tester = SubsetTester(self._rest)
-        self._starts = first_repairs(self._tester)
+        if isinstance(problem, MetricProblem):
+            self._starts = [self._rest.identity()]
+        else:
+            self._rest = self._rest if method in AS_PUBLISHED else merge_repeats(self._rest)[0]
+            self._tester = SubsetTester(self._rest)
+            self._starts = first_repairs(self._tester)
         self._start = min(self._starts, key=self._rest.cost)
         self._blocks: list[tuple[Array, Block]] = []
         self.maximal = False  # no dropped link could simply be put back
@@ -50,6 +60,10 @@ class RepairSearch:
 
     def _break_cycles(self) -> Task[list[Cycle]]:
         """Most blocks of real data need nothing more than this bound, and the timelines that follow."""
+        if isinstance(self._rest, MetricProblem):
+            cycles, self._start = yield from first_cycles(MetricTester(self._rest))
+            self._starts = [self._start]
+            return cycles
         rest, tester = self._rest, self._tester
         if not tester.on_a_line or not rest.broken(self._start).any():
             return []
@@ -68,6 +82,9 @@ class RepairSearch:
             yield 100_000
             return
         cycles = yield from self._break_cycles()
+        if cycles and rest.hard[cycles[-1].links].all():
+            self._sunk = self.problem.ceiling
+            return
         block_of = np.full(len(rest), -1)
         for links in unsolved_blocks(rest, self._start):
             block, block_of[links] = Block(standalone(rest, links), self._options), len(self._blocks)
@@ -115,7 +132,7 @@ class RepairSearch:
     def _put_back(self) -> Task[None]:
         for _, block in self._blocks:
             if not block.best.closed or (~block.problem.hard & (block.problem.weight == 0)).any():
-                yield from put_back(block.tester, block.best)
+                yield from putting_back(block)
 
     def run(self, clock: Clock, until: Callable[[], bool] | None = None) -> None:
         """The search ends early once `until` holds."""

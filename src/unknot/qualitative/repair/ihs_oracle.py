@@ -7,13 +7,12 @@ from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import series
-from unknot.qualitative.consistency.subsets import SubsetTester
-from unknot.qualitative.problem import Refinement
+from unknot.qualitative.problem import Refinement, Tester
 from unknot.unsat.ihs.oracle import Core, Levels, Oracle
 
 
 class LinkOracle(Oracle):
-    def __init__(self, tester: SubsetTester, best: Incumbent[Refinement]) -> None:
+    def __init__(self, tester: Tester, best: Incumbent[Refinement]) -> None:
         self._tester, self._best, self._problem = tester, best, tester.problem
         self._links = np.flatnonzero(self._problem.weight)
         self.levels = Levels.binary(self._problem.weight[self._links])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -12,16 +13,20 @@ from unknot.portfolio.bandit import Arm, Bandit, Features, Helper
 from unknot.portfolio.threads import side_by_side
 from unknot.qualitative import tuning
 from unknot.qualitative.consistency.chordal import TooDenseError
-from unknot.qualitative.consistency.subsets import SubsetTester
+from unknot.qualitative.consistency.subsets import SubsetTester, tester_of
+from unknot.qualitative.metric.problem import MetricProblem
+from unknot.qualitative.metric.tester import MetricTester
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.repair.anneal_scenario import MAX_NODES, anneal_scenario
 from unknot.qualitative.repair.anneal_timeline import anneal_timeline
+from unknot.qualitative.repair.exchange import exchange_links
 from unknot.qualitative.repair.ihs_oracle import LinkOracle
+from unknot.qualitative.repair.metric_engines import CycleOracle, put_back_bounds, search_differences
 from unknot.qualitative.repair.oll_oracle import core_guided
 from unknot.qualitative.repair.polypus import Settings, greedus, polypus
 from unknot.qualitative.repair.prior import PRIOR
 from unknot.qualitative.repair.put_back import put_back
-from unknot.qualitative.repair.rc2 import maxsat
+from unknot.qualitative.repair.rc2 import lazy_maxsat, maxsat
 from unknot.unsat.ihs.loop import Strategy, implicit_hitting_sets
 
 
@@ -37,13 +42,16 @@ class Block:
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem, self.options = problem, options
         self.best = Incumbent[Refinement](problem.ceiling)
-        self.tester = SubsetTester(problem)
+
+    @cached_property
+    def tester(self) -> SubsetTester:
+        return SubsetTester(self.problem)
 
 
 def _hard_links(block: Block) -> Task[None]:
     """Find a first solution, where hard links forbid the usual one."""
     if block.best.solution is None:
-        verdict = yield from SubsetTester(block.problem).test(np.zeros(len(block.problem), bool))
+        verdict = yield from tester_of(block.problem).test(np.zeros(len(block.problem), bool))
         if verdict.refinement is None:
             block.best.prove(block.best.ceiling)
         else:
@@ -51,6 +59,8 @@ def _hard_links(block: Block) -> Task[None]:
 
 
 def _local_search(block: Block, thread: int = 0) -> Task[None]:
+    if isinstance(block.problem, MetricProblem):
+        return exchange_links(block.problem, block.best, block.options.seed + thread)
     if block.tester.on_a_line:
         return anneal_timeline(block.problem, block.best, block.options.seed + thread)
     if block.problem.size <= MAX_NODES:
@@ -64,12 +74,31 @@ def _anneal(block: Block) -> Task[None]:
 
 
 def _ihs(block: Block) -> Task[None]:
-    oracle = LinkOracle(block.tester, block.best)
-    return implicit_hitting_sets(oracle, block.best, block.options.ihs, block.options.seed)
+    strategy = block.options.ihs
+    if isinstance(block.problem, MetricProblem):
+        oracle: LinkOracle = CycleOracle(MetricTester(block.problem), block.best)
+        strategy = Strategy(arms=("E1",)) if strategy == Strategy() else strategy
+    else:
+        oracle = LinkOracle(block.tester, block.best)
+    return implicit_hitting_sets(oracle, block.best, strategy, block.options.seed)
 
 
 def _search(block: Block) -> Task[None]:
+    if isinstance(block.problem, MetricProblem):
+        return search_differences(block.problem, block.best)
     return core_guided(block.tester, block.best)
+
+
+def _maxsat(block: Block) -> Task[None]:
+    if isinstance(block.problem, MetricProblem):
+        return lazy_maxsat(MetricTester(block.problem), block.best)
+    return maxsat(block.problem, block.best)
+
+
+def putting_back(block: Block) -> Task[None]:
+    if isinstance(block.problem, MetricProblem):
+        return put_back_bounds(block.problem, block.best)
+    return put_back(block.tester, block.best)
 
 
 def unless_too_dense(task: Task[None]) -> Task[None]:
@@ -86,7 +115,18 @@ def with_helpers(task: Task[None], block: Block) -> Task[None]:
     return side_by_side([task, *helpers], block.best)
 
 
+def _auto_with_numbers(block: Block, problem: MetricProblem) -> Task[None]:
+    """Negative cycles suit hitting sets, and disjunctions clause learning. No prior is fitted to these."""
+    disjunctive = len(np.unique(problem.open_clauses[0])) / len(problem)
+    prior = {"ihs": {"bias": tuning.METRIC_ODDS - tuning.METRIC_ODDS_FALL * math.sqrt(disjunctive)}}
+    arms = [Arm("ihs", [_ihs(block)]), Arm("search", [_search(block)])]
+    helper = Helper([_local_search(block)], lambda: tuning.ANNEALING_SHARE)
+    yield from Bandit(arms, [helper], block.best, {}, prior, 1_000_000 + 500 * len(problem)).play()
+
+
 def _auto(block: Block) -> Task[None]:
+    if isinstance(block.problem, MetricProblem):
+        return _auto_with_numbers(block, block.problem)
     problem, best, tractable = block.problem, block.best, block.problem.calculus.tractable
     soft = problem.weight[problem.weight > 0]
     usual = problem.ceiling / max(1, len(soft))
@@ -126,7 +166,7 @@ METHODS: dict[str, Callable[[Block], Task[None]]] = {
     "anneal": _anneal,
     "ihs": _ihs,
     "search": _search,
-    "maxsat": lambda block: maxsat(block.problem, block.best),
+    "maxsat": _maxsat,
     "polypus": lambda block: polypus(block.problem, block.best, block.options.polypus, block.options.seed),
     "greedus": lambda block: greedus(block.problem, block.best, block.options.polypus),
 }

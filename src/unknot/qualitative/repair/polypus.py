@@ -14,7 +14,8 @@ from unknot.portfolio.policies import POLICIES, Policy
 from unknot.qualitative.calculi.planes import converse_of
 from unknot.qualitative.consistency.chordal import complete
 from unknot.qualitative.consistency.closure_solver.solver import ClosureSolver
-from unknot.qualitative.consistency.subsets import SubsetTester
+from unknot.qualitative.consistency.subsets import SubsetTester, tester_of
+from unknot.qualitative.metric.problem import MetricProblem
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.repair.polypus_arms import ARMS, orderings
 from unknot.qualitative.repair.put_back import add_if_possible
@@ -69,6 +70,10 @@ class _Trials:
         self.problem, self.best, self.reward = problem, best, reward
         self.size = NetworkSize(problem, reward)
 
+    def _order(self, real: Array) -> Task[None]:
+        hard, orders = self.problem.hard, (yield from orderings(self.problem.subset(real)))
+        self.orders = {arm: real[order][~hard[real[order]]].tolist() for arm, order in orders.items()}
+
     def prepare(self) -> Task[bool]:
         """Return whether the hard links can hold."""
         problem = self.problem
@@ -79,9 +84,7 @@ class _Trials:
         hard = np.flatnonzero(problem.hard)
         self.start = np.tile(problem.algebra.universal, (len(graph.tail) // 2, 1))
         np.bitwise_and.at(self.start, self.edge[hard], self.label[hard])
-        real = np.flatnonzero((problem.label != problem.algebra.universal).any(axis=1))
-        orders = yield from orderings(problem.subset(real))
-        self.orders = {arm: real[order][~problem.hard[real[order]]].tolist() for arm, order in orders.items()}
+        yield from self._order(np.flatnonzero((problem.label != problem.algebra.universal).any(axis=1)))
         self.solver = ClosureSolver(problem, graph)
         if (yield from self.solver.require(hard)) and (yield from self.solver.solve()):
             return True
@@ -92,28 +95,72 @@ class _Trials:
         domains, hull = self.solver.domains(), self.problem.algebra.hull
         return hull[domains] if len(hull) else domains
 
+    def _begin(self) -> None:
+        self.solver.undo()
+        self._given = self.start.copy()
+
+    def _trial(self, link: int) -> Task[float]:
+        """Keep a link if it fits, and return the reward."""
+        if not (yield from add_if_possible(self.solver, np.array([link]))):
+            return 0.0
+        self._given[self.edge[link]] &= self.label[link]
+        return 1.0 if self.reward == "binary" else self.size.reward(self._given, self._refined())
+
+    def _end(self) -> Task[Refinement]:
+        yield from self.solver.solve()
+        return SubsetTester(self.problem).read(self.solver)
+
     def epoch(self, arms: Sequence[str], policy: Policy) -> Task[Epoch]:
-        solver, given = self.solver, self.start.copy()
-        solver.undo()
+        self._begin()
         queues, done, pulled = [iter(self.orders[arm]) for arm in arms], set[int](), []
         for _ in self.orders[arms[0]]:
             arm = policy.choose()
             link = next(link for link in queues[arm] if link not in done)
-            reward = 0.0
-            if (yield from add_if_possible(solver, np.array([link]))):
-                given[self.edge[link]] &= self.label[link]
-                reward = 1.0 if self.reward == "binary" else self.size.reward(given, self._refined())
-            policy.learn(arm, reward)
+            policy.learn(arm, (yield from self._trial(link)))
             done.add(link)
             pulled.append(arm)
-        yield from solver.solve()
-        refinement = SubsetTester(self.problem).read(solver)
+        refinement = yield from self._end()
         self.problem.offer(refinement, self.best)
         return Epoch(self.problem.cost(refinement), pulled)
 
 
+class _MetricTrials(_Trials):
+    """The paper has no numbers. Its arms order the labels, bounds come first, and the reward is binary."""
+
+    def prepare(self) -> Task[bool]:
+        problem = self.problem
+        has_label = (problem.label != problem.algebra.universal).any(axis=1) & (
+            problem.source != problem.target
+        )
+        yield from self._order(np.flatnonzero(has_label))
+        others, self._tester = np.flatnonzero(~has_label & ~problem.hard).tolist(), tester_of(problem)
+        self.orders = {arm: others + order for arm, order in self.orders.items()}
+        self._begin()
+        if (yield from self._tester.test(self._kept)).refinement is not None:
+            return True
+        self.best.prove(self.best.ceiling)
+        return False
+
+    def _begin(self) -> None:
+        self._kept = np.zeros(len(self.problem), bool)
+
+    def _trial(self, link: int) -> Task[float]:
+        self._kept[link] = True
+        self._kept[link] = (yield from self._tester.test(self._kept)).refinement is not None
+        return float(self._kept[link])
+
+    def _end(self) -> Task[Refinement]:
+        refinement = (yield from self._tester.test(self._kept)).refinement
+        assert refinement is not None
+        return refinement
+
+
+def _trials(problem: Problem, best: Incumbent[Refinement], reward: str) -> _Trials:
+    return (_MetricTrials if isinstance(problem, MetricProblem) else _Trials)(problem, best, reward)
+
+
 def polypus(problem: Problem, best: Incumbent[Refinement], settings: Settings, seed: int) -> Task[None]:
-    trials = _Trials(problem, best, settings.reward)
+    trials = _trials(problem, best, settings.reward)
     policy = POLICIES[settings.policy](len(settings.arms), seed)
     if (yield from trials.prepare()):
         for _ in range(settings.epochs):
@@ -121,7 +168,7 @@ def polypus(problem: Problem, best: Incumbent[Refinement], settings: Settings, s
 
 
 def greedus(problem: Problem, best: Incumbent[Refinement], settings: Settings) -> Task[None]:
-    trials = _Trials(problem, best, "binary")
+    trials = _trials(problem, best, "binary")
     if (yield from trials.prepare()):
         for arm in settings.arms:
             settings.log.append((yield from trials.epoch([arm], Policy(1))))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import combinations, permutations, product
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from unknot.core.incumbent import Incumbent
 from unknot.qualitative.calculi.calculus import members
 from unknot.qualitative.calculi.planes import from_planes, to_planes
 from unknot.qualitative.consistency.chordal import chordal
-from unknot.qualitative.problem import Problem, Refinement
+from unknot.qualitative.problem import Problem, Refinement, Tester
 
 MAX_CLAUSES = 8_000_000
 
@@ -96,28 +97,19 @@ def _structure(encoding: _Encoding, later: list[tuple[int, list[int]]]) -> Itera
         yield from (encoding.triangle(x, y, z) for y, z in combinations(others, 2))
 
 
-def maxsat(problem: Problem, best: Incumbent[Refinement]) -> Task[None]:
-    with off_the_clock():
-        from pysat.examples.rc2 import RC2, RC2Stratified
-        from pysat.formula import WCNF
+@off_the_clock()
+def _new_formula() -> Any:
+    import pysat.examples.rc2  # noqa: F401
+    from pysat.formula import WCNF
 
-    calculus = problem.calculus
-    encoding = _Encoding(problem) if calculus.signs is None else _OrderEncoding(problem, calculus.signs)
-    order, start, later = yield from chordal(problem)
-    formula = WCNF()
-    for clauses in _structure(
-        encoding, [(x, later[a:b].tolist()) for x, a, b in zip(order.tolist(), start, start[1:])]
-    ):
-        formula.hard += clauses
-        yield 50_000
-    pairs = list(zip(problem.source.tolist(), problem.target.tolist()))
-    for link, ((x, y), label) in enumerate(zip(pairs, from_planes(problem.label))):
-        kept = encoding.variable(link)
-        for base in members(calculus.universal & ~label):
-            formula.hard.append([-kept, *(-literal for literal in encoding.holds(x, base, y))])
-        if problem.hard[link] or problem.weight[link]:
-            formula.append([kept], weight=int(problem.weight[link]) or None)
-    hard, formula.hard, formula.nv = formula.hard, [], len(encoding.variables)
+    return WCNF()
+
+
+def _optimum(formula: Any, best: Incumbent[Refinement]) -> Task[set[int] | None]:
+    """The true literals of a cheapest model, whose cost is then proven."""
+    from pysat.examples.rc2 import RC2, RC2Stratified
+
+    hard, formula.hard = formula.hard, []
     # Unless heavy links come first, cores split unequal weights into ever smaller parts.
     solver = RC2Stratified if len(set(formula.wght)) > 1 else RC2
     with solver(formula) as rc2, ThreadPoolExecutor(1) as worker:
@@ -134,12 +126,53 @@ def maxsat(problem: Problem, best: Incumbent[Refinement]) -> Task[None]:
             while not search.done():
                 rc2.interrupt()
                 wait([search], timeout=0.005)
-        if (model := search.result()) is None:
-            best.prove(best.ceiling)
-            return
-        true, bases = set(model), range(len(calculus.bases))
+        model = search.result()
+        best.prove(best.ceiling if model is None else rc2.cost)
+        return None if model is None else set(model)
+
+
+def maxsat(problem: Problem, best: Incumbent[Refinement]) -> Task[None]:
+    formula = _new_formula()
+    calculus = problem.calculus
+    encoding = _Encoding(problem) if calculus.signs is None else _OrderEncoding(problem, calculus.signs)
+    order, start, later = yield from chordal(problem)
+    for clauses in _structure(
+        encoding, [(x, later[a:b].tolist()) for x, a, b in zip(order.tolist(), start, start[1:])]
+    ):
+        formula.hard += clauses
+        yield 50_000
+    pairs = list(zip(problem.source.tolist(), problem.target.tolist()))
+    for link, ((x, y), label) in enumerate(zip(pairs, from_planes(problem.label))):
+        kept = encoding.variable(link)
+        for base in members(calculus.universal & ~label):
+            formula.hard.append([-kept, *(-literal for literal in encoding.holds(x, base, y))])
+        if problem.hard[link] or problem.weight[link]:
+            formula.append([kept], weight=int(problem.weight[link]) or None)
+    formula.nv = len(encoding.variables)
+    if (true := (yield from _optimum(formula, best))) is not None:
+        bases = range(len(calculus.bases))
         relations = [
             next(1 << b for b in bases if true.issuperset(encoding.holds(x, b, y))) for x, y in pairs
         ]
         problem.offer(to_planes(relations, calculus), best)
-        best.prove(rc2.cost)
+
+
+def lazy_maxsat(tester: Tester, best: Incumbent[Refinement]) -> Task[None]:
+    """Numbers have no such encoding. Each conflict among the links that RC2 keeps is a clause for its next run."""
+    problem, cores = tester.problem, list[Clause]()
+    soft = np.flatnonzero(problem.weight)
+    while not best.closed:
+        formula = _new_formula()
+        formula.extend([[link + 1] for link in soft.tolist()], problem.weight[soft].tolist())
+        formula.extend(cores)
+        if (true := (yield from _optimum(formula, best)) if cores else set((soft + 1).tolist())) is None:
+            return
+        active = np.isin(np.arange(1, len(problem) + 1), list(true)) & (problem.weight > 0)
+        if not (found := (yield from tester.cycles(active))):
+            refinement, conflict = yield from tester.test(active)
+            found = [conflict] if refinement is None else []
+            if refinement is not None:
+                problem.offer(refinement, best)
+        if not all(map(len, found)):
+            best.prove(best.ceiling)
+        cores += [(-1 - links).tolist() for links in found]

@@ -8,9 +8,9 @@ import numpy as np
 
 from unknot.core.clock import Clock
 from unknot.qualitative.consistency.blocks import hopeless
+from unknot.qualitative.metric.problem import problem_of
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import RepairResult
-from unknot.qualitative.problem import Problem
 
 
 class Partition(NamedTuple):
@@ -21,7 +21,7 @@ class Partition(NamedTuple):
 
 def partition(network: Network, clock: Clock, repair: Callable[[Network, float], RepairResult]) -> Partition:
     """`repair` takes a network and a time limit. Weights and hardness do not count."""
-    lost = hopeless(Problem.of(network))
+    lost = hopeless(problem_of(network))
     left = np.flatnonzero(~lost).tolist()
     parts: list[list[int]] = []
     has_conflict = bool(lost.any())

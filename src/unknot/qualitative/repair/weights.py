@@ -10,6 +10,7 @@ import numpy as np
 from unknot.core.costs import TOP, Number, Units
 from unknot.core.errors import InputError
 from unknot.core.fixed_point import Amounts, FixedPoint, as_fraction
+from unknot.qualitative.metric.problem import problem_of
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.problem import Problem, Refinement
 
@@ -47,7 +48,7 @@ class Weights:
                 "scale them down, or make links hard",
                 network.file,
             )
-        self._problem = Problem.of(network, whole)
+        self._problem = problem_of(network, whole)
         if has_fractions:
             self._amounts = Amounts(
                 whole=self._problem.weight,

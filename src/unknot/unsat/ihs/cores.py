@@ -96,17 +96,19 @@ class Cores:
         """A search over just the levels that these cores name, and the usual number of each of its levels."""
         lengths = self._start[cores + 1] - self._start[cores]
         named = self._named[spans(self._start[cores], lengths)]
-        used = np.zeros(len(self.levels.cost), bool)
-        used[named] = True
-        used[self.levels.bottom[self.levels.component[named]]] = True
-        levels = np.flatnonzero(used)
+        bottom = self.levels.bottom[self.levels.component[named]]
+        if 50 * len(named) < len(self.levels.cost):  # a large problem may have thousands of small groups
+            levels = np.union1d(named, bottom)
+            renumbered = np.searchsorted(levels, named)
+        else:
+            used = np.zeros(len(self.levels.cost), bool)
+            used[named] = used[bottom] = True
+            levels, renumbered = np.flatnonzero(used), np.cumsum(used)[named] - 1
         start = np.append(
             np.flatnonzero(self.levels.bottom[self.levels.component[levels]] == levels), len(levels)
         )
-        renumbered = np.empty(len(used), np.int64)
-        renumbered[levels] = np.arange(len(levels))
         search = new_search(
-            start, self.levels.cost[levels], offsets(lengths), renumbered[named], self._multiplier[cores]
+            start, self.levels.cost[levels], offsets(lengths), renumbered, self._multiplier[cores]
         )
         return search, levels
 
@@ -115,11 +117,18 @@ class Cores:
         vector[self.levels.component[levels]] = levels
         return vector
 
-    def _run(self, search: HittingSetSearch, cores: Array, on_bound: Callable[[int], None]) -> Task[None]:
+    def _run(
+        self,
+        search: HittingSetSearch,
+        cores: Array,
+        on_bound: Callable[[int], None],
+        turn: int = SLICE,
+        may_ask: bool = True,
+    ) -> Task[None]:
         status, spent = PAUSED, 0
         yield _SET_UP + 15 * len(search.core_levels)
         while status == PAUSED:
-            status = explore(search, SLICE)
+            status = explore(search, turn)
             on_bound(search.lower)
             work = take_work(search)
             if len(self._multiplier) and search.depth == 0:
@@ -129,6 +138,7 @@ class Cores:
                 status == PAUSED
                 and spent < _PATIENCE <= spent + work
                 and self._mip_pays
+                and may_ask
                 and _suits_mip(search)
             ):
                 self._mip_pays = yield from _ask_mip(search)
@@ -142,6 +152,15 @@ class Cores:
         search.upper = TOP + 1  # above any sum, as sums saturate
         greedy(search)
         yield _SET_UP + 15 * len(self._named) + search.work
+        return self._vector(levels[search.best])
+
+    def cheap(self, on_bound: Callable[[int], None], steps: int) -> Task[Array]:
+        """The best vector that about this many subgradient steps lead to. It is often the cheapest."""
+        cores = np.arange(len(self))
+        search, levels = self._search(cores)
+        search.upper = TOP + 1
+        budget = _SET_UP + (15 + 3 * steps) * len(self._named)
+        yield from within(self._run(search, cores, on_bound, min(budget, SLICE), may_ask=False), budget)
         return self._vector(levels[search.best])
 
     def below(self, limit: int, on_bound: Callable[[int], None] = lambda _: None) -> Task[Array | None]:

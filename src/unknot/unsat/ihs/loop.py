@@ -6,6 +6,7 @@ may fall; otherwise the oracle's core is grown and added. Hitting all cores boun
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,9 +23,12 @@ from unknot.unsat.ihs.growth import grow
 from unknot.unsat.ihs.oracle import Core, Levels, Oracle
 
 PAPER_ARMS = ("A1", "A2", "B1", "B2", "C1", "C2", "D1", "D2")
-# The first letter finds the vector: A cheapest, B greedy, C below the upper bound, D below the midpoint.
+# The first letter finds the vector: A cheapest, B greedy, C below the upper bound, D below the midpoint,
+# E by subgradient steps, and the cheapest where those stall.
 # The digit grows its core: 1 maximal, 2 until a component cannot rise, 3 maximal, then more, disjoint cores.
-ARMS = tuple(letter + digit for letter in "ABCD" for digit in "123")
+ARMS = tuple(letter + digit for letter in "ABCDE" for digit in "123")
+_STALL = 3  # rounds in which a twentieth of the gap must close
+_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class _Loop:
         self.greedy_failed = False
         self.reward = 0.0
         self.spent = self.bounded_at = 0
+        self.gaps = deque([best.ceiling + 1] * _STALL, _STALL)  # of the last rounds
+        self.next_exact = 0  # in work
 
     def _hit(self, arm: str) -> Task[Array | None]:
         best, floor, letter = self.best, self.oracle.floor, arm[0]
@@ -67,6 +73,8 @@ class _Loop:
 
         if letter == "B" and not self.greedy_failed:
             return (yield from self.cores.greedy())
+        if letter == "E":
+            return (yield from self._hit_in_turn(prove))
         # A vector below the upper bound is easy to find for a long time, and proves nothing.
         if arm == "C3" and len(self.cores) and self.spent > 2 * self.bounded_at + 10 * SLICE:
             self.bounded_at = self.spent
@@ -75,6 +83,17 @@ class _Loop:
             limit = best.upper if letter == "C" else (best.lower + best.upper + 1) // 2
             return (yield from self.cores.below(limit - floor, prove))
         return (yield from self.cores.cheapest(best.upper - floor, prove))
+
+    def _hit_in_turn(self, prove: Callable[[int], None]) -> Task[Array | None]:
+        """Near vectors find most cores quickly. After they stall, they get a part of the work."""
+        gap, since = self.best.upper - self.best.lower, self.spent
+        is_stalled = self.greedy_failed or 20 * gap > 19 * self.gaps[0]
+        self.gaps.append(gap)
+        if len(self.cores) and not (self.greedy_failed or (is_stalled and self.spent >= self.next_exact)):
+            return (yield from self.cores.cheap(prove, _STEPS))
+        vector = yield from self.cores.cheapest(self.best.upper - self.oracle.floor, prove)
+        self.next_exact = self.spent + (self.spent - since) // 4
+        return vector
 
     def _find_cores(self, vector: Array, digit: str) -> Task[list[Core]]:
         found = yield from self.oracle.cheap_cores(vector)

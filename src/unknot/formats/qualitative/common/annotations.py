@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative.common.calendar import in_one_zone, timex_span
 from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.common.markup import Element, Markup, editor
-from unknot.formats.qualitative.edit.spans import Dates, NetworkDocument
+from unknot.formats.qualitative.common.timex import Times
+from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.qualitative.model.network import Mention, Network
 
 _CONTEXT = 160  # characters on each side of a mention
@@ -29,22 +29,11 @@ def declared_twice(markup: Markup, ids: Iterable[tuple[str, Element]]) -> Iterat
             yield f"{markup.source.name}:{element.line}: {quoted(id)} is declared again, but is one node"
 
 
-def _dates(file: str, times: Mapping[str, Element], options: ReadOptions, warnings: list[str]) -> list[Dates]:
-    spans = {}
-    for node, time in times.items():
-        # A value with a modifier, such as "before 2005" or "early 2005", is not that whole unit.
-        is_exact = time.get("type").upper() in ("DATE", "TIME", "") and not time.get("mod")
-        if is_exact and (span := timex_span(time.get("value"))):
-            spans[node] = span
+def _add_dates(file: str, network: Network, times: Times, options: ReadOptions) -> list[str]:
     if not options.dates:
-        if len(spans) > 1:
-            warnings.append(f"{file}: the values of {len(spans)} linked times count only with --dates")
-        return []
-    for node, time in times.items():
-        if node not in spans and time.get("value"):
-            value = quoted(f"{time.get('mod')} {time.get('value')}".strip())
-            warnings.append(f"{file}:{time.line}: the value {value} names no calendar unit, and was not read")
-    return [Dates(in_one_zone(spans), calendar_units=True)]
+        return [f"{file}: the values of {len(times)} linked times count only with --dates"] * (len(times) > 1)
+    times.add_to(network)
+    return [f"{file}:{time.line}: {cause}" for time, cause in times.unread()]
 
 
 def tlink_document(
@@ -73,6 +62,6 @@ def tlink_document(
     for node, time in dated.items():
         mention, value = mentions[node], time.get("value")
         network.mentions[node] = mention._replace(words=mention.words or value, value=value)
-    dates = _dates(source.name, dated, options, warnings)
+    warnings += _add_dates(source.name, network, Times(dated), options)
     edited = editor(markup, elements, "reltype")
-    return NetworkDocument(source, problems=[network], warnings=warnings, edited=edited, dates=dates)
+    return NetworkDocument(source, problems=[network], warnings=warnings, edited=edited)

@@ -12,7 +12,11 @@ from unknot.formats.format import Columns
 
 SEPARATORS = ",\t;|"
 _MAX_TITLE_LINES = 30
-_HINT = re.compile(r"[(\[][^()\[\]]*[)\]]\W*$")  # as in `hard (y/n)` and `weight [1-5]`
+# As in `hard (y/n)`, `weight [1-5]` and `duration_days`.
+_HINT = re.compile(
+    r"[(\[]([^()\[\]]*)[)\]]\W*$|(?:[ _]in)?[ _]((?:day|week|month|year|hour|minute|second)s|bce?|bp)$",
+    re.IGNORECASE,
+)
 
 # The names of a link's two ends go in pairs: beside `subject` and `object`, `source` is a citation.
 _PAIRS = """
@@ -34,13 +38,31 @@ _RARER_ENDS = [
 _SUBJECTS = {*(source for source, _ in ENDS), "event", "task", "activity", "node"} - {"source"}
 _START, _END = "start startdate starttime begin beginning", "end enddate endtime finish finishdate"
 _NETWORK = "network document doc docid documentid networkid"
+_OF_A_NODE = {
+    "earliest_start": "earlieststart minstart startnoearlierthan",
+    "latest_start": "lateststart maxstart startnolaterthan",
+    "earliest_end": "earliestend earliestfinish minend finishnoearlierthan",
+    "latest_end": "latestend latestfinish maxend finishnolaterthan",
+    "earliest": "earliest earliestdate",
+    "latest": "latest latestdate",
+    "deadline": "deadline due duedate",
+    "duration": "duration",
+    "min_duration": "minduration minimumduration durationmin",
+    "max_duration": "maxduration maximumduration durationmax",
+}
+_LAGS = {"lag": "lag minlag minimumlag", "max_lag": "maxlag maximumlag"}
+_PREDECESSORS = {"predecessors": "predecessors predecessor predecessorids dependson dependencies"}
+MEASURED = ("duration", "min_duration", "max_duration", *_LAGS, *_PREDECESSORS)  # they hold lengths of time
+_WEIGHTS = {
+    "weight": "weight weights cost penalty confidence priority",
+    "hard": "hard ishard hardyn hardyesno hardconstraint fixed locked required mandatory",
+}
 LINKS = Columns(
     {
         "source": " ".join(source for source, _ in ENDS + _RARER_ENDS),
         "relation": "relation relations rel reltype relationtype predicate pred relationship label type",
         "target": " ".join(target for _, target in ENDS + _RARER_ENDS),
-        "weight": "weight weights cost penalty confidence priority",
-        "hard": "hard ishard hardyn hardyesno hardconstraint fixed locked required mandatory",
+        **_WEIGHTS,
         "id": "id linkid lid",
         "network": _NETWORK,
         "origin": "origin annotator author",
@@ -49,6 +71,8 @@ LINKS = Columns(
         "end": _END + " sourceend",
         "target start": "targetstart",
         "target end": "targetend",
+        **_OF_A_NODE,
+        **_LAGS,
         # One probability for each label, in a column named after it.
         "wide": "before pbefore probbefore probabilitybefore pb dc pdc probdc",
     },
@@ -75,10 +99,28 @@ CONTEXTS = Columns(
 MEANINGS = Columns(
     {"label": "label name", "relations": "relations relation meaning means allen"}, ("label", "relations")
 )
+# A task's cost and priority are not the price of changing it.
+_OF_A_ROW = {
+    "start": _START,
+    "end": _END,
+    **_OF_A_NODE,
+    **_PREDECESSORS,
+    "network": _NETWORK,
+    "weight": "weight weights penalty",
+    "hard": "hard ishard",
+}
+_IDS, _TITLES = "id taskid activityid", "name taskname activityname task activity event label"
 NODES = Columns(
-    {"node": "node name id task taskname event label", "start": _START, "end": _END, "network": _NETWORK},
+    {
+        "node": "node name id task taskname event label taskid activityid activity context",
+        "id": _IDS,
+        **_OF_A_ROW,
+    },
     ("node",),
-    ("start", "end"),
+    ("start", "end", *_OF_A_NODE, *_PREDECESSORS),
+)
+TASKS = Columns(
+    {"node": f"node {_IDS} {_TITLES}", "id": _IDS, "title": _TITLES, **_OF_A_ROW}, ("node", "predecessors")
 )
 # Between two columns for one of these, only its own name decides.
 _NEVER_GUESSED = ("source", "target", "weight", "hard", "probability", "above", "below", "younger", "older")
@@ -94,6 +136,12 @@ class Header(NamedTuple):
 
 def key(cell: str) -> str:
     return re.sub(r"[\W_]+", "", cell).casefold()
+
+
+def unit_in(cell: str) -> str:
+    """What the hint in a column's name says, such as `weeks` or `BC`."""
+    hint = _HINT.search(cell[:200])
+    return (hint[1] or hint[2] or "").strip().removeprefix("in ") if hint else ""
 
 
 def _keys(cells: Sequence[str], columns: Columns) -> list[str]:

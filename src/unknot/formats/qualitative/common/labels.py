@@ -46,8 +46,16 @@ def vocabulary_named(name: str, dialect: str | None = None) -> Vocabulary:
     scheme = _data()["schemes"][name]
     calculus = built_in(scheme["calculus"])
     labels = {label: calculus.parse(relations) for label, relations in scheme["labels"].items()}
-    for_instants = tuple(scheme.get("for_instants", ()))
-    return Vocabulary(name, calculus, labels, False, scheme.get("vague"), for_instants=for_instants)
+    lists = {key: tuple(scheme.get(key, ())) for key in ("for_instants", "families")}
+    return Vocabulary(
+        name,
+        calculus,
+        labels,
+        False,
+        scheme.get("vague"),
+        for_instants=lists["for_instants"],
+        families=lists["families"],
+    )
 
 
 def _selected(labels: str | None) -> str | None:
@@ -195,11 +203,11 @@ def choose(
     return _in_short_forms(min(fitting, key=lambda one: _nearness(one, parts, dialect)), parts)
 
 
-def interpret(networks: Sequence[Network], vocabulary: Vocabulary) -> None:
-    """Give each link the relation that its label states. A link with no label allows anything."""
+def interpret(networks: Sequence[Network], vocabulary: Vocabulary, anything: Collection[str] = ()) -> None:
+    """Give each link the relation that its label states. Those with none, or one of `anything`, allow all."""
     written = set().union(*(network.labels.values() for network in networks))
     meanings: dict[str | None, int] = {label: vocabulary.meaning(label) or 0 for label in written}
-    meanings[None] = vocabulary.calculus.universal
+    meanings |= dict.fromkeys((None, *anything), vocabulary.calculus.universal)
     for network in networks:
         network.calculus, network.vocabulary = vocabulary.calculus, vocabulary
         network.relations = [meanings[label] for label in map(network.labels.get, range(len(network)))]

@@ -3,101 +3,166 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
 
-from unknot.core.costs import Number
-from unknot.core.errors import InputError, quoted
+from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative.common.calendar import node_spans
-from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret
+from unknot.formats.qualitative.common.cell_values import EMPTY
+from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret, vocabulary_named
+from unknot.formats.qualitative.common.lags import LAG_COLUMNS, add_lags, lag_edits, with_lag_column
 from unknot.formats.qualitative.common.names import lookalikes
+from unknot.formats.qualitative.common.node_facts import NodeFacts, NodeRow, fact_columns
 from unknot.formats.qualitative.common.probability_table import label_columns, with_probabilities
-from unknot.formats.qualitative.common.sheets import NOT_AVAILABLE, Sheet, as_text, from_text
-from unknot.formats.qualitative.edit.spans import Changes, Dates, NetworkDocument, with_edits
+from unknot.formats.qualitative.common.row_weights import RowWeights
+from unknot.formats.qualitative.common.sheets import Sheet, as_text, from_text
+from unknot.formats.qualitative.edit.spans import Changes, Edit, NetworkDocument, with_edits
 from unknot.qualitative.calculi.vocabulary import ANYTHING
+from unknot.qualitative.model.bounds import OF_NODES, Bound, precedence
 from unknot.qualitative.model.network import Network
 
-_YES = {"yes", "y", "true", "t", "1", "1.0", "x", "hard", "ja", "wahr", "oui", "vrai", "✓"}
-_NO = {"", "no", "n", "false", "f", "0", "0.0", "-", "soft", "nein", "falsch", "non", "faux"}
-_DATED = [("source", "start", "end"), ("target", "target start", "target end")]
+_DATES = {"start", "end", "target start", "target end"}
 
 
-def _weight(sheet: Sheet, cell: str, line: int) -> Number:
-    if cell.casefold() in ("inf", "infinity", "hard"):
-        return math.inf
-    number = sheet.number(cell, "weight", line)
-    if not 0 <= number < 2**62:
-        raise sheet.source.error(f"a weight must be 0 or more, and below 2^62, not {quoted(cell)}", line)
-    return int(number) if number == int(number) else float(number)
+@dataclass
+class _Rows:
+    """One network's links, whose labels and numbers are not yet interpreted."""
+
+    network: Network
+    lags: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    sources: list[NodeRow] = field(default_factory=list)  # where the table has columns for them
+    targets: list[NodeRow] = field(default_factory=list)
 
 
-def _is_hard(cell: str, line: int) -> bool:
-    if cell.casefold() not in _YES | _NO:
-        raise InputError(f"hard must be yes or no, not {quoted(cell)}", line=line)
-    return cell.casefold() in _YES
-
-
-def _links(sheet: Sheet) -> dict[str, Network]:
+def _links(sheet: Sheet, facts: Sequence[str]) -> dict[str, _Rows]:
     columns = ("source", "relation", "target", "weight", "hard", "id", "network", "origin")
-    places = [sheet.at.get(column, -1) for column in columns]
-    networks: dict[str, Network] = {}
-    weights: dict[str, Number] = {"": 1, NOT_AVAILABLE: 1}
-    hardness, labels = {"": False, NOT_AVAILABLE: False}, dict[str, str]()
-    is_wide, pick = "relation" not in sheet.at, itemgetter(*places)
+    pick, lags = (itemgetter(*(sheet.at.get(one, -1) for one in names)) for names in (columns, LAG_COLUMNS))
+    named, known, labels = dict[str, _Rows](), RowWeights(sheet), dict[str, str]()
+    is_wide, has_lags = "relation" not in sheet.at, not sheet.at.keys().isdisjoint(LAG_COLUMNS)
+    has_targets, weights, hardness = any(" " in column for column in facts), known.weights, known.hardness
     unescaped: Callable[[str], str] = from_text if "'" in sheet.source.text else str  # for speed
     for line, cells in sheet.rows():
         source, label, target, weight, hard, id, name, origin = pick(cells)
-        if name not in networks:
-            if networks and (not name or "" in networks):
+        if name not in named:
+            if named and (not name or "" in named):
                 title = sheet.titles([sheet.at["network"]])
                 raise sheet.source.error(f"the column {title} is empty on some rows: fill it in on all", line)
-            networks[name] = Network(name=from_text(name) or sheet.source.stem)
-        if source and not (label or target or weight or hard):
-            networks[name].add_node(from_text(source))
+            named[name] = _Rows(Network(name=from_text(name) or sheet.source.stem))
+        rows = named[name]
+        if weight not in weights or hard not in hardness:
+            known.weight(weight, line), known.is_hard(hard, line)
+        is_of_a_node = source and not (label or target)
+        if facts:
+            cost = math.inf if weight in EMPTY or hardness[hard] else weights[weight]
+            rows.sources.append(
+                NodeRow(line, from_text(source), cells, cost, from_text(id) if is_of_a_node else None)
+            )
+            rows.targets += [NodeRow(line, from_text(target), cells)] * has_targets
+        if is_of_a_node and (
+            not (weight or hard) or any(cells[sheet.at[column]] for column in fact_columns(sheet.at))
+        ):
+            rows.network.add_node(from_text(source))
             continue
         if not (source and target and (label or is_wide)):
             missing = (
                 "source" if not source else "target" if not target else f"relation ({ANYTHING} allows any)"
             )
             raise sheet.source.error(f"this row has no {missing}", line)
-        if weight not in weights:
-            weights[weight] = _weight(sheet, weight, line)
-        if hard not in hardness:
-            hardness[hard] = _is_hard(hard, line)
         if label not in labels:
             labels[label] = from_text(label)
-        networks[name].add(
+        if has_lags:
+            rows.lags[len(rows.network.sources)] = lags(cells)
+        rows.network.add(
             unescaped(source), 0, unescaped(target), weight=weights[weight], hard=hardness[hard],
             id=unescaped(id) or None, line=line, label=labels[label] or None, origin=unescaped(origin),
         )  # fmt: skip
-    return networks or {"": Network(name=sheet.source.stem)}
+    return named or {"": _Rows(Network(name=sheet.source.stem))}
 
 
-def _edited(sheet: Sheet, networks: Sequence[Network], changes: Changes) -> bytes:
-    edits = []
+def _link_edits(
+    facts: NodeFacts, network: Network, index: int, change: str | Bound | None, stays: bool
+) -> Iterator[Edit]:
+    """A row `stays` if it also holds facts about a node."""
+    sheet, line, bound = facts.sheet, network.lines[index] or 0, network.bounds.get(index)
+    if change is None and not stays:
+        yield sheet.without(line)
+        return
+    if bound:
+        yield from lag_edits(sheet, facts.values, line, bound, change if isinstance(change, Bound) else None)
+    if not isinstance(change, Bound):
+        old = sheet.cell(line, "relation")
+        yield old._replace(text=sheet.spelt(as_text(change or ANYTHING), old.text))
+
+
+def _edited(facts: NodeFacts, networks: Sequence[Network], changes: Changes) -> bytes:
+    sheet, edits, new_lags, removed = facts.sheet, list[Edit](), dict[int, Bound](), set[int]()
+    places = [sheet.at[column] for column in fact_columns(sheet.at)]
+    with_facts = (
+        {line for line, cells in sheet.rows() if any(cells[at] for at in places)} if places else set()
+    )
     for network, changed in zip(networks, changes):
-        for index, label in changed.items():
-            line = network.lines[index] or 0
-            if label is None:
-                edits.append(sheet.without(line))
+        for index, change in changed.items():
+            line, bound = network.lines[index] or 0, network.bounds.get(index)
+            if bound and bound.kind in OF_NODES:
+                edits += facts.edits(network, index, change)
                 continue
-            old = sheet.cell(line, "relation")
-            edits.append(old._replace(text=sheet.spelt(as_text(label), old.text)))
+            edits += _link_edits(facts, network, index, change, line in with_facts)
+            removed.update([line] * (change is None and line not in with_facts))
+            if isinstance(change, Bound) and bound and "lag" not in sheet.at and change.least != bound.least:
+                new_lags[line] = change
+    if new_lags:
+        edits += with_lag_column(sheet, facts.values, new_lags, removed)
     return with_edits(sheet.source, edits)
 
 
-def _left_out(sheet: Sheet, options: ReadOptions) -> list[str]:
-    dates = {sheet.at[column] for _, *columns in _DATED for column in columns if column in sheet.at}
-    read = {at for column, at in sheet.at.items() if column != "wide"} | label_columns(sheet).keys()
+def _counted_columns(sheet: Sheet, options: ReadOptions) -> list[str]:
+    """Starts and ends alone may only describe a row. Beside other numbers they are meant."""
+    columns = fact_columns(sheet.at)
+    is_meant = (
+        options.dates or options.working_days or not {*columns, *sheet.at.keys() & LAG_COLUMNS} <= _DATES
+    )
+    return columns if is_meant else []
+
+
+def _left_out(sheet: Sheet, options: ReadOptions, numbers: set[str]) -> list[str]:
+    """`numbers` are the columns with numbers or dates that were read."""
+    unused = {column for column in (*fact_columns(sheet.at), *LAG_COLUMNS) if column in sheet.at} - numbers
+    dates = {sheet.at[column] for column in unused & _DATES if not _counted_columns(sheet, options)}
+    read = {at for column, at in sheet.at.items() if column not in ("wide", *unused)} | label_columns(
+        sheet
+    ).keys()
     if "relation" not in sheet.at:
         read.discard(sheet.at.get("probability", -1))
-    warnings = sheet.left_out(read)
-    if not options.dates and (unused := [at for at in sheet.unread(read - dates) if at in dates]):
-        warnings.insert(0, f"{sheet.source.name}: dates count only with --dates: {sheet.titles(unused)}")
-    if options.dates and not dates:
+    warnings = sheet.left_out(read | dates)
+    if filled := [at for at in sheet.unread(read) if at in dates]:
+        warnings.insert(0, f"{sheet.source.name}: dates count only with --dates: {sheet.titles(filled)}")
+    if options.dates and not fact_columns(sheet.at) and not options.node_dates:
         warnings.insert(0, f"{sheet.source.name}: --dates found no column `start` or `end`")
     return warnings
+
+
+def _interpret(
+    networks: Sequence[Network], schemes: Sequence[str], options: ReadOptions
+) -> list[dict[int, str]]:
+    """Return the links of each network that are precedences, unless the user's labels say otherwise."""
+    kinds = {label: precedence(label) for network in networks for label in set(network.labels.values())}
+    own = [network.labels for network in networks]
+    if any(kinds.values()):
+        for network in networks:
+            network.labels = {index: label for index, label in network.labels.items() if not kinds[label]}
+        schemes = [name for name in schemes if vocabulary_named(name).calculus.name == "allen"]
+    vocabulary = choose(networks, schemes, options, format_decides=False)
+    for network, labels in zip(networks, own):
+        network.labels = labels
+    if any(kinds.values()) and vocabulary.calculus.name != "allen":
+        vocabulary = choose(networks, schemes, options, format_decides=False)
+    kinds = {label: kind for label, kind in kinds.items() if kind and vocabulary.meaning(label) is None}
+    interpret(networks, vocabulary, anything=kinds)
+    return [
+        {index: kinds[label] or "" for index, label in labels.items() if label in kinds} if kinds else {}
+        for labels in own
+    ]
 
 
 def _unsplit(file: str, network: Network) -> Iterator[str]:
@@ -110,21 +175,31 @@ def _unsplit(file: str, network: Network) -> Iterator[str]:
 
 
 def read_sheet(sheet: Sheet, options: ReadOptions, schemes: Sequence[str] = ANY_LABELS) -> NetworkDocument:
-    named, source = _links(sheet), sheet.source
-    networks, warnings = list(named.values()), _left_out(sheet, options)
+    columns, source, warnings = _counted_columns(sheet, options), sheet.source, list[str]()
+    named = _links(sheet, columns)
+    networks, kinds = [rows.network for rows in named.values()], None
     if "probability" in sheet.at or "relation" not in sheet.at:
         networks = with_probabilities(sheet, networks, options, warnings)
     else:
-        interpret(networks, choose(networks, schemes, options, format_decides=False))
-    if not any(map(len, networks)):
-        warnings.append(f"{source.name}: the table holds no links")
-    warnings += lookalikes(source.name, named, "networks")
+        kinds = _interpret(networks, schemes, options)
     for network in networks:
         warnings += [*_unsplit(source.name, network), *lookalikes(source.name, network.nodes)]
-    document = NetworkDocument(
-        source, problems=networks, warnings=warnings, edited=partial(_edited, sheet, networks)
+    if networks[0].calculus.signs is None:
+        if options.dates and columns:
+            raise source.error(
+                f"dates need intervals or points, not the calculus {networks[0].calculus.name}"
+            )
+        columns, kinds = [], None
+    facts = NodeFacts(sheet, columns, [row for rows in named.values() for row in rows.sources])
+    for number, (network, rows) in enumerate(zip(networks, named.values())):
+        if kinds is not None:
+            add_lags(facts.values, network, kinds[number], rows.lags)
+        facts.add(network, rows.sources, in_links=True)
+        facts.add(network, rows.targets, of_target=True, in_links=True)
+    if not any(map(len, networks)):
+        warnings.append(f"{source.name}: the table holds no links")
+    warnings[:0] = _left_out(sheet, options, {*columns, *(() if kinds is None else LAG_COLUMNS)})
+    warnings += [*lookalikes(source.name, named, "networks"), *facts.warnings(options.working_days)]
+    return NetworkDocument(
+        source, problems=networks, warnings=warnings, edited=partial(_edited, facts, networks)
     )
-    if options.dates:
-        spans = node_spans(sheet, _DATED)
-        document.dates = [Dates(spans.get(from_text(name), {})) for name in named]
-    return document

@@ -113,7 +113,10 @@ def editor(markup: Markup, links: Sequence[Element], attribute: str) -> Callable
         if b"\0" in data:
             raise source.error("UTF-16 files cannot be edited: save the file as UTF-8")
         raw = data.decode("latin-1")  # one character for each byte
-        edits = [_edit(raw, links[index], attribute, label) for index, label in changes[0].items()]
+        edits = [
+            _edit(raw, links[index], attribute, None if label is None else str(label))
+            for index, label in changes[0].items()
+        ]
         new = splice(raw, edits).encode("latin-1")
         return new.decode().encode(encoding) if encoding else new
 

@@ -5,8 +5,9 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
@@ -129,6 +130,16 @@ def _put(sheet: Any, row: int, column: int, value: object) -> None:
         cell.data_type = "s"  # text, even if it starts like a formula
 
 
+def _typed(text: str, old: object) -> object:
+    """A number or a date stays one."""
+    with suppress(ValueError):
+        if isinstance(old, datetime):
+            return datetime.fromisoformat(text)
+        if not isinstance(old, str) and text[-1:].isdigit() and _text(float(text)) == text:
+            return float(text)
+    return text
+
+
 def _saved(workbook: Any) -> bytes:
     buffer = io.BytesIO()
     workbook.save(buffer)
@@ -147,7 +158,8 @@ def edited_workbook(sheet: Worksheet, table: bytes) -> bytes:
         for row, (old, new) in enumerate(pairs, 1):
             for column, (was, now) in enumerate(zip_longest(old, new, fillvalue=""), 1):
                 if was != now:
-                    _put(workbook[sheet.title], row, column, now)
+                    cells = workbook[sheet.title]
+                    _put(cells, row, column, _typed(now, cells.cell(row, column).value))
         return _saved(workbook)
 
 

@@ -3,34 +3,39 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from unknot.formats.document import Document
 from unknot.formats.source import Source
+from unknot.qualitative.model.bounds import Bound
 
 if TYPE_CHECKING:
     from unknot.qualitative.model.network import Network
 
-# For each network of a file: link -> its new label, or None to remove it.
-Changes = Sequence[Mapping[int, str | None]]
+# A link's new label or its new bound, or None to remove it.
+Change = str | Bound | None
+Changes = Sequence[Mapping[int, Change]]  # for each network of a file, by link
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _BLANK_REST = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
 
 
-class Dates(NamedTuple):
-    """What one file says of a network's nodes."""
+class Companion(NamedTuple):
+    """The table of nodes that went with a file."""
 
-    spans: Mapping[str, tuple[Any, Any]]  # node -> start and end, either of which may be None
-    calendar_units: bool = False
+    source: Source
+    edited: Callable[[Changes], bytes]
+    read: Callable[[Source, Sequence["Network"]], object]  # adds its facts to these networks
 
 
 @dataclass(kw_only=True)
 class NetworkDocument(Document):
     problems: Sequence["Network"]
     edited: Callable[[Changes], bytes]
-    dates: Sequence[Dates] = ()  # for each network, if dates were asked for
+    companion: Companion | None = None
+    # The bytes of a file with this suffix, for one that the format writes from the changes in another way.
+    rewritten: Mapping[str, Callable[[Changes], bytes]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         vocabularies = dict.fromkeys(network.vocabulary for network in self.problems)
@@ -91,7 +96,7 @@ def by_line(
                 line = network.lines[index] or 0
                 start, end = starts[line - 1 : line + 1]
                 edits.append(
-                    Edit(start, end, "" if label is None else relabel(source.text[start:end], label))
+                    Edit(start, end, "" if label is None else relabel(source.text[start:end], str(label)))
                 )
         return with_edits(source, edits)
 

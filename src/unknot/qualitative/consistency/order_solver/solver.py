@@ -11,6 +11,7 @@ from unknot.graphs.elimination import Elimination
 from unknot.qualitative.calculi.calculus import Calculus
 from unknot.qualitative.consistency.order_solver.propagation import NEAR, Order, advance
 from unknot.qualitative.consistency.point_graph import base_relations, implied_order
+from unknot.qualitative.implicates import largest_outside
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.unsat.cdcl.solver import ClauseSolver
 
@@ -56,12 +57,9 @@ class OrderSolver(ClauseSolver):
         self._add_links()
 
     def _add_links(self) -> None:
-        """Each largest convex relation outside a label gives a clause: its prime implicates."""
         problem, each, points, atoms = self._problem, self._each, self._points, self._points**2
         convex = _convex(problem.calculus)
-        outside = problem.label & convex == 0
-        within_other = (convex[:, None] & ~convex == 0) & (convex[:, None] != convex)
-        link, which = np.nonzero(outside & (outside.astype(np.float32) @ within_other.T == 0))
+        link, which = largest_outside(convex, problem.label[:, 0])
         implied = implied_order(problem.calculus)[convex[which]]
         clause, side, p, q = np.nonzero(implied)
         ends = np.stack((problem.source, problem.target))[:, link[clause]] * each

@@ -4,7 +4,7 @@ This scanner knows only punctuation. What the terms mean is left to the real par
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from unknot.core.errors import InputError
@@ -73,6 +73,8 @@ def _take_term(level: _Level, kind: str, start: int, end: int) -> Place | None:
         if level.statement:
             level.statement.objects += 1
         return place
+    elif level.expects == "more" and level.verb and kind != "mark":  # a literal's language or type
+        level.verb.last = level.verb.places[-1].end = end
     return None
 
 
@@ -81,7 +83,7 @@ def _past_limit(limit: str, token: re.Match[str]) -> InputError:
 
 
 def find_places(text: str) -> Iterator[Place]:
-    """The place of each object that is no literal, in order."""
+    """The place of each object, in order. Its end is known once the next has been found."""
     levels, in_directive, relative = [_Level("subject")], False, 0
     for token in _TOKEN.finditer(text):
         level, word, kind = levels[-1], token[0], token.lastgroup or ""
@@ -96,7 +98,7 @@ def find_places(text: str) -> Iterator[Place]:
             if relative + len(word) > MAX_PREFIX:
                 raise _past_limit(f"{MAX_PREFIX:,} characters in a prefix or base", token)
         elif kind != "mark" or word in _OPENED:
-            if (place := _take_term(level, kind, *token.span())) and place.kind != "literal":
+            if place := _take_term(level, kind, *token.span()):
                 yield place
             if kind == "mark":
                 levels.append(_Level(_OPENED[word]))
@@ -104,6 +106,8 @@ def find_places(text: str) -> Iterator[Place]:
                     raise _past_limit(f"{MAX_DEPTH} levels of brackets", token)
         elif word in ("]", ")", ">>", "|}"):
             del levels[max(1, len(levels) - 1) :]
+            if levels[-1].expects == "more" and (verb := levels[-1].verb):
+                verb.last = verb.places[-1].end = token.end()
         elif word == ",":
             level.expects, level.lead = "object", token.start()
         elif word == ";":
@@ -135,13 +139,17 @@ def _verb_edits(text: str, verb: Verb, changes: Mapping[Place, str | None]) -> I
         previous = predicate
 
 
-def predicate_edits(text: str, changes: Mapping[Place, str | None]) -> Iterator[Edit]:
-    """Give these objects new predicates, or remove them."""
+def predicate_edits(
+    text: str, changes: Mapping[Place, str | None], owned: Container[Place]
+) -> Iterator[Edit]:
+    """Give these objects new predicates, or remove them. What `owned` ones hold in brackets goes with them."""
     removed: dict[int, int] = {}
     for place, predicate in changes.items():
-        if predicate is None and place.kind == "mark":
+        if predicate is None and place.kind == "mark" and place not in owned:
             line = text.count("\n", 0, place.start) + 1
-            raise InputError("removing this link would lose its [ ] node: give that node a name", line=line)
+            raise InputError(
+                "removing this link would lose its [ ] node: name that node, or write a .ru file", line=line
+            )
         if predicate is None and (statement := place.verb.statement):
             removed[statement.start] = removed.get(statement.start, 0) + 1
     for verb in {place.verb.start: place.verb for place in changes}.values():

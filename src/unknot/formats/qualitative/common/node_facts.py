@@ -1,0 +1,178 @@
+"""The columns that say when a row's node starts and ends, and how long it lasts."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from unknot.core.costs import Number
+from unknot.core.errors import InputError
+from unknot.formats.qualitative.common.cell_values import EMPTY, CellValues
+from unknot.formats.qualitative.common.sheets import Sheet
+from unknot.formats.qualitative.edit.spans import Change, Edit
+from unknot.qualitative.model.axis import DATES, Axis
+from unknot.qualitative.model.bounds import (
+    NODE_FACTS,
+    PLACES,
+    RANGES,
+    Bound,
+    allows_no_extent,
+    node_bound,
+    refuse_reversed,
+)
+from unknot.qualitative.model.network import Network
+from unknot.qualitative.model.values import DAY, Date, Length, Value
+
+
+class NodeRow(NamedTuple):
+    line: int
+    node: str
+    cells: Sequence[str]
+    weight: Number = math.inf
+    id: str | None = None  # in a link table, set on a row that is no link: the id of its one fact, or empty
+
+
+def _own(column: str) -> str:
+    return column.removeprefix("target ")
+
+
+def fits_only_working_days(rows: Sequence[dict[str, Value]]) -> bool:
+    """Whether rows have a start, an end and a duration, which agree only if weekends do not count."""
+
+    def agree(axis: Axis) -> bool:
+        for row in rows:
+            (a, b), (c, d), (least, most) = (
+                axis.limits(node_bound(name, row[name])) for name in ("start", "end", "duration")
+            )
+            if c - b > most or d - a < least:  # type: ignore[operator]
+                return False
+        return True
+
+    return not agree(Axis(DATES)) and agree(Axis(DATES, working_days=True))
+
+
+class NodeFacts:
+    """It adds each filled cell to a network as a fact, and remembers the cell for a repair."""
+
+    def __init__(
+        self, sheet: Sheet, columns: Sequence[str], rows: Sequence[NodeRow], file: str | None = None
+    ) -> None:
+        """`rows` are all the sheet's. `file` is its name, if it is not the network's own."""
+        self.sheet, self.values, self._columns = (
+            sheet,
+            CellValues(sheet),
+            [(one, sheet.at[one]) for one in columns],
+        )
+        lines: dict[str, dict[str, int]] = {}
+        for column, at in self._columns:
+            lines[column] = {row.cells[at]: row.line for row in reversed(rows)}
+            lines[column] = {
+                cell: line for cell, line in reversed(lines[column].items()) if cell not in EMPTY
+            }
+        found = self.values.places({one: lines[one] for one in columns if NODE_FACTS[_own(one)][0] in PLACES})
+        self._bounds: dict[str, dict[str, tuple[Value, Bound]]] = {}
+        for column, cells in lines.items():
+            self._bounds[column] = {}
+            for cell, line in cells.items():
+                value = found[column][cell] if column in found else self.values.length(cell, column, line)
+                try:
+                    self._bounds[column][cell] = value, node_bound(_own(column), value, file)
+                except InputError as error:
+                    raise sheet.source.error(error.cause, line) from None
+        self._cells: dict[tuple[int, int], list[tuple[int, str]]] = {}  # by network and link, where repeated
+        self._column_of: dict[tuple[int, int], str] = {}  # where that is not the bound's own
+        self.dated_rows: list[dict[str, Value]] = []
+        self.has_lost_ends = False
+
+    def _facts(
+        self, row: NodeRow, columns: Sequence[tuple[str, int]]
+    ) -> tuple[dict[str, Value], list[tuple[str, Bound]]]:
+        values, bounds = {}, []
+        for column, at in columns:
+            if known := self._bounds[column].get(row.cells[at]):
+                values[known[1].column] = known[0]
+                bounds.append((column, known[1]))
+        for names in RANGES if len(values) > 1 else ():
+            if names[0] in values and names[1] in values:
+                try:
+                    refuse_reversed(values[names[0]], values[names[1]], names)
+                except InputError as error:
+                    raise self.sheet.source.error(error.cause, row.line) from None
+        return values, bounds
+
+    def add(
+        self, network: Network, rows: Sequence[NodeRow], of_target: bool = False, in_links: bool = False
+    ) -> None:
+        """`in_links`: the rows are links, whose weight is not that of a date, and which repeat a node's facts."""
+        columns = [one for one in self._columns if (one[0] != _own(one[0])) == of_target]
+        anything, is_point, seen = (
+            network.calculus.universal,
+            network.calculus.name == "point",
+            dict[tuple[str, int], int](),
+        )
+        for row in rows if columns else ():
+            values, bounds = self._facts(row, columns)
+            if bounds and not row.node:
+                raise self.sheet.source.error(
+                    f"this row has numbers or dates, but no {'target' if of_target else 'node'}", row.line
+                )
+            for column, bound in bounds:
+                weight = math.inf if in_links and bound.column in PLACES and row.id is None else row.weight
+                if is_point and bound.kind != "start":
+                    self.has_lost_ends = True
+                elif (
+                    in_links
+                    and row.id is None
+                    and (first := seen.setdefault((row.node, id(bound)), len(network))) < len(network)
+                ):
+                    self._cells.setdefault((id(network), first), []).append((row.line, column))
+                    network.hard[first] |= weight == math.inf
+                    network.weights[first] = max(network.weights[first], 0 if weight == math.inf else weight)
+                else:
+                    if of_target:
+                        self._column_of[id(network), len(network)] = column
+                    is_hard, own_id = weight == math.inf, row.id if row.id and len(bounds) == 1 else None
+                    network.add(
+                        row.node,
+                        anything,
+                        row.node,
+                        weight=1 if is_hard else weight,
+                        hard=is_hard,
+                        id=own_id,
+                        line=row.line,
+                        bound=bound,
+                    )
+            if bounds and allows_no_extent(values):
+                network.has_extent[row.node] = False
+            if "duration" in values and all(isinstance(values.get(name), Date) for name in PLACES):
+                self.dated_rows.append(values)
+
+    def warnings(self, working_days: bool) -> Iterator[str]:
+        file = self.sheet.source.name
+        if self.has_lost_ends:
+            yield f"{file}: points have no ends and no durations, so those were not read"
+        if not working_days and fits_only_working_days(self.dated_rows):
+            yield f"{file}: the durations fit their dates only in working days, Monday to Friday: give --working-days"
+        values = (value for cells in self._bounds.values() for value, _ in cells.values())
+        if working_days and any(map(_has_hours, values)):
+            yield f"{file}: beside hours or a time of day, a working day has 24 hours and not 8"
+
+    def edits(self, network: Network, index: int, change: Change) -> Iterator[Edit]:
+        """A fact that is dropped leaves its cells empty."""
+        bound = network.bounds[index]
+        own = network.lines[index] or 0, self._column_of.get((id(network), index), bound.column)
+        for line, column in (own, *self._cells.get((id(network), index), ())):
+            old, new = self.sheet.cell(line, column), None
+            if isinstance(change, Bound):
+                new = change.greatest if change.least is None else change.least
+            text = "" if new is None else self.values.text(new, old.text.strip('"'))
+            yield old._replace(text=self.sheet.spelt(text, old.text))
+
+
+def _has_hours(value: Value) -> bool:
+    return (isinstance(value, Length) and value.seconds % DAY != 0) or (
+        isinstance(value, Date) and value.first == value.last
+    )
+
+
+def fact_columns(at: Mapping[str, int]) -> list[str]:
+    return [column for column in at if _own(column) in NODE_FACTS]

@@ -1,0 +1,1 @@
+"""Networks with numbers or instants, as differences between end points."""

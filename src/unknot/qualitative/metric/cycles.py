@@ -1,0 +1,109 @@
+"""Admitting many links in turn, and recording the negative cycles that they close."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from unknot.core.arrays import Array, zeros
+from unknot.core.clock import SLICE, Task
+from unknot.core.costs import TOP
+from unknot.jit.compiler import helper, kernel
+from unknot.jit.state import State, take_work
+from unknot.jit.wide import get
+from unknot.qualitative.metric.graph import HEAD, TAIL, Graph, admit, cycle_length, withdraw
+from unknot.qualitative.problem import Cycle
+
+
+class _Pass(State):
+    arcs: Array  # to admit, in this order
+    cursor: int = 0
+    left: Array  # [link + 1] a link counts while this is positive. It is TOP for a hard one.
+    pays: int  # a cycle takes its lightest weight from all its links; otherwise just one of them goes
+    wanted: int  # cycles
+    seen: Array  # [link + 1]
+    start: Array
+    links: Array
+    paid: Array
+    count: int = 0
+
+
+@helper
+def list_links(graph: Graph, seen: Array, into: Array, size: int) -> int:
+    """Append the links of the last cycle, and return the new size. A node's least duration is left out
+    where the cycle is negative without it.
+    """
+    total, of_nodes = cycle_length(graph), graph.first[len(seen) - 1]
+    graph.stamp += 1
+    graph.work += 25 * graph.cycle_size
+    for at in range(graph.cycle_size):
+        arc = graph.cycle[at]
+        head, link = graph.end[arc, HEAD], graph.link[arc]
+        if (
+            at
+            and of_nodes + head // 2 < len(graph.link)
+            and head % 2 == 0
+            and graph.end[arc, TAIL] == head + 1
+        ):
+            without = total - get(graph.length, arc) + get(graph.length, of_nodes + head // 2)
+            if without < 0:
+                total = without
+                continue
+        if link < len(seen) - 1 and seen[link] != graph.stamp:
+            seen[link], into[size], size = graph.stamp, link, size + 1
+    return size
+
+
+@kernel
+def _admit_all(graph: Graph, run: _Pass, budget: int) -> None:
+    left = run.left
+    while run.cursor < len(run.arcs) and graph.work < budget and run.count < min(run.wanted, len(run.paid)):
+        arc, first = run.arcs[run.cursor], run.start[run.count]
+        if first + len(graph.cycle) > len(run.links):
+            return
+        if left[graph.link[arc]] == 0 or admit(graph, arc, True):
+            graph.active[arc] = left[graph.link[arc]] > 0
+            run.cursor += 1
+            continue
+        last, lightest = list_links(graph, run.seen, run.links, first), graph.link[arc]
+        for link in run.links[first:last]:
+            lightest = (
+                link
+                if left[link] < left[lightest] and (run.pays or left[graph.link[arc]] == TOP)
+                else lightest
+            )
+        run.paid[run.count], run.start[run.count + 1] = left[lightest], last
+        run.count += 1
+        if left[lightest] == TOP:
+            run.wanted = 0
+            return
+        for link in run.links[first:last]:
+            if left[link] < TOP and (run.pays or link == lightest):
+                left[link] -= run.paid[run.count - 1]
+                if left[link] == 0:
+                    withdraw(graph, link)
+
+
+def admit_all(graph: Graph, arcs: Array, left: Array, pays: bool, wanted: int = TOP) -> Task[list[Cycle]]:
+    """Links whose weight in `left` is spent are withdrawn. It ends early at a cycle of hard links."""
+    room, found = min(len(arcs), 500) + 1, list[Cycle]()
+    run = _Pass(
+        arcs=arcs,
+        left=left,
+        pays=int(pays),
+        wanted=wanted,
+        seen=zeros(len(left)),
+        start=zeros(room + 1),
+        links=np.empty(2 * len(graph.cycle) + 20 * room, np.int64),
+        paid=zeros(room),
+    )
+    while run.cursor < len(arcs) and run.wanted > 0:
+        run.count = 0
+        _admit_all(graph, run, SLICE)
+        run.wanted -= run.count
+        start = run.start[: run.count + 1].tolist()
+        links = run.links[: start[-1]].copy()
+        found += [
+            Cycle(links[a:b], paid) for (a, b), paid in zip(pairwise(start), run.paid[: run.count].tolist())
+        ]
+        yield take_work(graph) + 20_000 + 1000 * run.count
+    return found
