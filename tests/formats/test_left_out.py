@@ -69,7 +69,7 @@ def test_the_one_clear_reading_is_taken(name, text, expected):
 @pytest.mark.parametrize(
     ("name", "text", "note"),
     [
-        ("a.csv", LINKS + ",lag,note,empty\na,before,b,3,x,\n", "these columns were not read: 'lag'$"),
+        ("a.csv", LINKS + ",crew,note,empty\na,before,b,3,x,\n", "these columns were not read: 'crew'$"),
         ("a.csv", LINKS + ",start\na,before,b,3\n", "dates count only with --dates: 'start'"),
         ("a.csv", f"b,before,a\n{LINKS}\na,before,b\n", "a.csv:1: skipped, as it is above the header"),
         ("a.csv", LINKS + ',note\na,<,b,"x\nb,<,a,y"\n', "a.csv:2: quotation marks make one row"),
@@ -79,7 +79,7 @@ def test_the_one_clear_reading_is_taken(name, text, expected):
         ("a.csv", "younger,older,equal\n1,2,3\n", "not read: 'equal'"),
         ("a.ann", "e1 e2 b 0.9\n", "what follows the label was not read"),
         ("a.tml", times("2005", "1990"), "2 linked times count only with --dates"),
-        ("a.ttl", TIME + ":a t:before :b; t:hasEnd :c .", "`hasEnd` were not read"),
+        ("a.ttl", TIME + ":a t:before :b; t:inDateTime :c .", "`inDateTime` were not read"),
         ("a.ttl", TIME + ":a t:before :b . :p :inverseOf t:before .", "`inverseOf before` were not read"),
         ("a.ttl", TIME + ":a t:before :b; <https://www.w3.org/2006/time#after> :b .", "`after` were not"),
         ("a.json", '{"algebra": "RCC8_Algebra", "edges": [], "Edges": []}', "keys were not read: 'Edges'"),
@@ -215,15 +215,15 @@ def test_a_new_label_is_the_most_specific_in_the_files_vocabulary(name, text, la
 
 
 def test_frames_and_graphs_warn_too():
-    with pytest.warns(UserWarning, match="'lag'"):
-        unknot.from_pandas(pandas.DataFrame([{"source": "a", "relation": "<", "target": "b", "lag": 2}]))
+    with pytest.warns(UserWarning, match="'crew'"):
+        unknot.from_pandas(pandas.DataFrame([{"source": "a", "relation": "<", "target": "b", "crew": 2}]))
     with pytest.warns(UserWarning, match="'locked'"):
         unknot.from_networkx(networkx.DiGraph([("a", "b", {"relation": "<", "locked": True})]))
 
 
 def test_what_was_left_out_is_in_text_json_and_report(cli, tmp_path):
     (tmp_path / "in").mkdir()
-    (tmp_path / "in" / "a.csv").write_text(LINKS + ",lag\na,before,b,3\n")
+    (tmp_path / "in" / "a.csv").write_text(LINKS + ",crew\na,before,b,3\n")
     (tmp_path / "in" / "totals.csv").write_text("file,links\na.csv,1\n")
     done = cli("check", "in", "--report", "page.html")
     assert done.returncode == 0 and "Left out or in doubt: 1" in done.stdout
@@ -258,8 +258,8 @@ def test_a_tolerance_is_said():
 def test_a_merged_network_remembers_its_files_and_what_they_left_out(tmp_path):
     paths = [tmp_path / "first.csv", tmp_path / "second.csv"]
     for path in paths:
-        path.write_text("source,relation,target,lag\na,before,b,3\n")
-    with pytest.warns(UserWarning, match="lag"):
+        path.write_text("source,relation,target,crew\na,before,b,3\n")
+    with pytest.warns(UserWarning, match="crew"):
         networks = [unknot.read(path) for path in paths]
     assert type(networks[0].file) is str
     pool = unknot.merge([*networks, networks[0].copy()])

@@ -77,9 +77,11 @@ def test_short_harris_layouts(read):
         "NA,3,4,NA,",
     ],
 )
-def test_more_spellings_of_dates(read, dates):
+def test_more_spellings_of_dates(tmp_path, dates):
     text = f"start,end,target_start,target_end,source,relation,target\n{dates}a,after,b\n"
-    assert read(text, dates=True) == ["a after b", "a before b"]
+    (tmp_path / "d.csv").write_text(text)
+    (repair,) = unknot.repair(unknot.read(tmp_path / "d.csv", dates=True)).repairs
+    assert repair.now == "before"
 
 
 def test_a_turtle_list_is_no_interval(read):

@@ -195,7 +195,7 @@ BAD = [
     ("a.ttl", TIME + "<< " * 200_000, "a.ttl:2: the limit is 200 levels"),
     ("a.ttl", TIME + "\n:a t:before u:b .", "a.ttl:3: not valid Turtle"),
     ("a.ttl", TIME + ":a t:intervalBefor :b .", "a.ttl:2: 'intervalBefor' is not a label of owltime"),
-    ("a.ttl", TIME, "found no OWL-Time interval relation"),
+    ("a.ttl", TIME, "found no OWL-Time relation"),
     ("a.tml", "<a>" * 200_000, "a.tml:1: the limit is 200 levels"),
     (
         "a.tml",
@@ -265,6 +265,13 @@ def test_timex_values_name_calendar_units(value, first, last):
         ("2005", "IBEFORE", "2007", False),
         ("2005-03", "INCLUDES", "2005", False),
         ("2005", "BEFORE", "2005", False),
+        ("2005", "INCLUDES", "2005", False),
+        ("200501", "ENDS", "2005", False),
+        ("2005W02", "IS_INCLUDED", "2005Q1", True),
+        ("20050103T1030", "AFTER", "20050103T11", False),
+        ("P3D", "INCLUDES", "2005-03", False),
+        ("P1M", "SIMULTANEOUS", "2005-02", True),
+        ("P2W", "IS_INCLUDED", "PT100H", False),
     ],
 )
 def test_timex_dates_count_on_request(read, first, label, second, holds):

@@ -164,16 +164,13 @@ def test_probabilities_give_the_most_probable_consistent_labelling(calculus):
         assert len(result.network) == 6 and unknot.check(result.network).status == "consistent"
 
 
-def test_dates_fix_the_order_of_all_nodes_with_linearly_many_links():
+def test_known_starts_and_ends_are_the_solution():
     rng, network = random.Random(0), unknot.Network()
     spans = {str(node): sorted(rng.sample(range(40), 2)) for node in range(80)}
     unknot.add_date_facts(network, spans)
-    assert len(network) < 160 and all(network.hard)
+    assert len(network) == 160 and all(network.hard)
     placed = unknot.check(network).solution
-    given, found = (
-        np.unique([places[x] for x in spans], return_inverse=True)[1] for places in (spans, placed)
-    )
-    assert (given == found).all()
+    assert placed == spans
 
 
 def test_keep_locks_links_and_leaves_the_input_alone():

@@ -1,6 +1,7 @@
 """Published data sets, against the results that come with them."""
 
 import csv
+import re
 
 import pytest
 
@@ -17,11 +18,19 @@ def rows(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
+def only_interval_relations(source):
+    """Those are what the chart's expected figures count. It has a statement on each line."""
+    other = rb"(?m)^  (?:time:(?:hasBeginning|hasEnd|inXSDDate)|owl:sameAs|a time:Instant) .*$"
+    return Source(source.name, re.sub(other, b"", source.data))
+
+
 @pytest.mark.parametrize("name", [*SETS, "rcc8-us-counties"])
 def test_expected_repairs_are_proven_and_written_back(data, name):
     expected = {row["file"]: row for row in rows(data / name / "expected.csv")}
     for file in dict.fromkeys(key.partition("#")[0] for key in expected):
         source = Source.load(data / name / file)
+        if name == "owltime-geologic":
+            source = only_interval_relations(source)
         document = read_document(source, ReadOptions())
         results = [unknot.repair(network) for network in document.problems]
         for network, result in zip(document.problems, results):
@@ -61,8 +70,20 @@ def test_another_reading_of_interval_in(data, tmp_path):
     for row in rows(data / "owltime-geologic" / "expected.csv"):
         for column, meaning in (("min_repairs_in_allows_equal", "s|d|f|eq"), ("min_repairs_in_ignored", "*")):
             (tmp_path / "labels.csv").write_text(f"label,relations\nintervalIn,{meaning}\n")
-            network = unknot.read(data / "owltime-geologic" / row["file"], labels=tmp_path / "labels.csv")
+            source = only_interval_relations(Source.load(data / "owltime-geologic" / row["file"]))
+            (network,) = read_document(source, ReadOptions(labels=tmp_path / "labels.csv")).problems
             assert unknot.repair(network).cost == int(row[column])
+
+
+@pytest.mark.parametrize(
+    ("year", "cost", "ends"), [(2017, 12, ["Capitanian hasEnd BaseGuadalupian"]), (2020, 9, [])]
+)
+def test_the_whole_geologic_chart(data, cli, year, cost, ends):
+    """Z3 gives the same costs from the triples."""
+    (record,) = cli("repair", data / "owltime-geologic" / f"isc{year}.ttl", "-o", "new.ttl", "--json").records
+    assert (record["status"], record["cost"]) == ("optimal", cost)
+    assert [one["id"] for one in record["repairs"] if "interval" not in one["id"]] == ends
+    assert cli("check", "new.ttl").returncode == 0
 
 
 def test_a_corpus_is_checked_as_a_folder(data, cli):

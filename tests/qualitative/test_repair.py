@@ -85,7 +85,7 @@ def test_check_gives_disjoint_minimal_conflicts_shortest_first(name, seed):
 @given(seed=SEEDS)
 def test_infer_lists_exactly_the_possible_relations(name, seed):
     network = unknot.repair(random_network(name, seed), effort=0).network
-    network = network.relabelled(dict.fromkeys(range(0, len(network), 2), network.calculus.universal))
+    network = network.relabelled(dict.fromkeys(range(0, len(network), 2), network.calculus.universal), {})
     solutions = scenarios(name)[Truth(network).breaks == 0]
     exact, closed = unknot.infer(network), unknot.infer(network, closure=True)
     assert exact.exact

@@ -38,7 +38,7 @@ def _run() -> int:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # importing Numba makes many objects and no garbage
+    gc.set_threshold(500_000)  # importing Numba and reading make many objects and no garbage
     try:
         code = _run()
     except BrokenPipeError:

@@ -51,7 +51,7 @@ METRIC_ODDS_FALL = 8.0
 STRETCH_BY_HAND = 3000  # arcs, up to which cancelling cycles ends before HiGHS's process has started
 MAX_STRETCHED_REPAIRS = 200  # ways to drop links that `--stretch` compares
 CHEAP_CYCLE = 5000  # links, below which `check` minimises a conflict without being asked to
-MAX_SHORTENED = 40  # links of a part, up to which a conflict is proven to be the shortest
+MAX_SHORTENED = 40  # links near a dropped one, up to which a conflict is proven to be the shortest
 
 # The closure solver.
 CLOSURE_DECAY = 0.99  # [0.99 1.00 on 7] of VSIDS activities at each conflict

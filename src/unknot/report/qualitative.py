@@ -78,7 +78,7 @@ def _solution(result: CheckResult | RepairResult) -> Iterator[str]:
     else:
         yield "  Timeline:"
         calendar = Calendar(network) if network.is_metric else None
-        drawn = bars(solution, network.nodes, calendar and calendar.axis)
+        drawn = bars(solution, network.nodes, calendar.axis if calendar else None)
         names = [printable(wording.node(network, bar.node))[:40] for bar in drawn]
         for name, bar in zip(names, drawn):
             start, end = round(bar.start * _BAR_WIDTH), round(bar.end * _BAR_WIDTH)

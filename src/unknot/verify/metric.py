@@ -9,10 +9,10 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.core.errors import InputError, WrongAnswerError, quoted
-from unknot.qualitative.model.axis import axis_of, distinct_bounds
+from unknot.qualitative.model.axis import DATES, axis_of, distinct_bounds
 from unknot.qualitative.model.bounds import GAPS, PLACES, Bound, Needs
 from unknot.qualitative.model.network import Network
-from unknot.qualitative.model.values import Exact, value_of
+from unknot.qualitative.model.values import Exact, parse_date, value_of
 
 # From the source's start and end, and the target's. A point is both.
 _HOLDS: dict[str, Callable[[Any, Any, Any, Any], Any]] = {
@@ -42,7 +42,7 @@ class Times:
             places = {one: self.axis.read_place(one) for one in set(shown)}
         except (TypeError, ValueError):
             raise WrongAnswerError(f"each start and end must be a {self.axis.kind}") from None
-        first = distinct_bounds(network)
+        self._first = first = distinct_bounds(network)
         limits = [self.axis.limits(network.bounds[link]) for link in first.values()]
         numbers = [*places.values(), *(one for pair in limits for one in pair if one is not None)]
         self.scale = math.lcm(*{number.denominator for number in numbers})
@@ -52,6 +52,7 @@ class Times:
         whole = {one: int(place * self.scale) for one, place in places.items()}
         self.table = np.array(list(map(whole.__getitem__, shown)), self._type).reshape(-1, 2)
         self._limits = dict(zip(first, limits))
+        self._ends = np.array((network.sources, network.targets), np.int64)
         self._check_extents(is_point)
 
     def _check_extents(self, is_point: bool) -> None:
@@ -62,10 +63,7 @@ class Times:
                 raise WrongAnswerError(f"{quoted(network.nodes[number])} must end after it starts")
 
     def _points(self, links: Any) -> tuple[Any, ...]:
-        x, y = (
-            self.table[np.array(ends, np.int64)[links]]
-            for ends in (self.network.sources, self.network.targets)
-        )
+        x, y = self.table[self._ends[:, links]]
         return x[:, 0], x[:, 1], y[:, 0], y[:, 1]
 
     def relations(self) -> Array:
@@ -91,12 +89,10 @@ class Times:
     def misses(self) -> dict[int, tuple[Exact, Exact]]:
         """For each bound that fails: what it measures, and how far that is from its limits."""
         bounds = self.network.bounds
-        links, row_of = np.array(list(bounds), np.int64), {key: row for row, key in enumerate(self._limits)}
-        rows = np.array([row_of[id(bound)] for bound in bounds.values()], np.int64)
+        links, row_of = np.fromiter(bounds, np.int64), {key: row for row, key in enumerate(self._first)}
+        rows = np.fromiter(map(row_of.__getitem__, map(id, bounds.values())), np.int64)
         points = np.array([*self._points(links), np.zeros(len(links), self._type)])
-        kinds = np.array(
-            [GAPS[bounds[link].kind] for link in distinct_bounds(self.network).values()], np.int64
-        ).reshape(-1, 2)
+        kinds = np.array([GAPS[bounds[link].kind] for link in self._first.values()], np.int64).reshape(-1, 2)
         gaps = points[kinds[rows, 1], np.arange(len(links))] - points[kinds[rows, 0], np.arange(len(links))]
         misses = np.zeros(len(links), self._type)
         for side, sign in enumerate((1, -1)):
@@ -113,7 +109,7 @@ class Times:
     def allows(self, kind: str, text: object, gap: Exact) -> bool:
         """Whether the value that a repair names is this gap, or a day or year that it lies in."""
         try:
-            value = value_of(text)
+            value = (kind in PLACES and self.axis.kind == DATES and parse_date(str(text))) or value_of(text)
             low, high = self.axis.limits(Bound(kind, value, value))
         except (InputError, AssertionError):
             return False

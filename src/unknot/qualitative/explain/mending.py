@@ -25,12 +25,14 @@ class Mended(NamedTuple):
 
 
 class _Choices:
-    """For each link that has a label, base relations with their atoms: its own, and then the nearest."""
+    """For each link that has a label, base relations with their atoms: first its own, as it states them,
+    and then all that a new label can state, the nearest first.
+    """
 
     def __init__(self, network: Network, vocabulary: Vocabulary, links: Array) -> None:
         calculus, self.links = network.calculus, links
         bases = [1 << base for base in range(len(calculus.bases))]
-        self.bases, self.atoms = np.zeros((2, len(links), len(bases)), np.int64)
+        self.bases, self.atoms = np.zeros((2, len(links), 2 * len(bases)), np.int64)
         rows: dict[tuple[int, ...], tuple[list[int], list[int]]] = {}
         for row, link in enumerate(links.tolist()):
             ends = network.nodes[network.sources[link]], network.nodes[network.targets[link]]
@@ -42,12 +44,11 @@ class _Choices:
             key = old, needs, stated, Needs.EXTENT * bool(is_proper), IS_LOOP * (ends[0] == ends[1])
             if key not in rows:
                 ranked = nearest_first(calculus, old, bases)
-                forms = [form_of(calculus, base, needs if base & old else key[3], key[4]) for base in ranked]
-                atoms = [
-                    -1 if form.clauses or not base & (old | stated) else form.units
-                    for base, form in zip(ranked, forms)
+                tried = [(base & old, needs) for base in ranked] + [
+                    (base & stated, key[3]) for base in ranked
                 ]
-                rows[key] = ranked, atoms
+                forms = (form_of(calculus, base, own, key[4]) for base, own in tried)
+                rows[key] = 2 * ranked, [-1 if form.clauses else form.units for form in forms]
             self.bases[row], self.atoms[row] = rows[key]
         self.fits = np.zeros(self.atoms.shape, bool)
 
@@ -79,7 +80,7 @@ def mend(
     broken = broken[np.argsort(-problem.weight[broken], kind="stable")]
     choices = _Choices(network, vocabulary, broken[problem.atoms[broken] & EVERY_ORDER != 0])
     budget.attempt(schedule.relabel(choices.links, choices.atoms, choices.fits))
-    relabelled = choices.links[(choices.bases * choices.fits & problem.label[choices.links]).sum(axis=1) == 0]
+    relabelled = choices.links[~choices.fits[:, : len(network.calculus.bases)].any(axis=1)]
     budget.attempt(schedule.loosen(broken[~np.isin(broken, relabelled)]))
     schedule.settle(step)
     links = np.flatnonzero(schedule.broken | (schedule.problem.lengths != problem.lengths).any(axis=(1, 2)))

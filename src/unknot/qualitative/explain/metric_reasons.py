@@ -1,7 +1,10 @@
 """The conflict between each dropped link and the kept ones, in a part with numbers."""
 
+from itertools import count
+
 import numpy as np
 
+from unknot.core.arrays import Array
 from unknot.core.clock import Task
 from unknot.qualitative import tuning
 from unknot.qualitative.consistency.conflicts import all_soft, minimise_conflict
@@ -39,6 +42,24 @@ def find_conflicts(part: Part, reasons: dict[int, Reason]) -> Task[None]:
         yield 500_000
         reason.conflict = [reason.link, *(link for link in needed if link != reason.link)]
     for reason in reasons.values():
-        if len(reason.conflict) > 2 and len(problem) <= tuning.MAX_SHORTENED:
-            yield from shorten(problem, reason, [reason.link, *np.flatnonzero(kept).tolist()])
-        reason.shortest = len(reason.conflict) <= 2 or len(problem) <= tuning.MAX_SHORTENED
+        yield from _shorten_nearby(problem, kept, reason)
+
+
+def _shorten_nearby(problem: MetricProblem, kept: Array, reason: Reason) -> Task[None]:
+    """A minimal conflict hangs together, so a shorter one has only links that are few steps from this one."""
+    near, has_numbers = np.array([reason.link]), problem.bounded[reason.conflict].any()
+    if has_numbers and len(problem) > tuning.MAX_SHORTENED and len(reason.conflict) > 3:
+        return
+    for steps in count(1):
+        if len(reason.conflict) <= steps + 1:
+            reason.shortest = True
+            return
+        is_reached = np.zeros(problem.size, bool)
+        is_reached[problem.source[near]] = is_reached[problem.target[near]] = True
+        near = np.flatnonzero(kept & (is_reached[problem.source] | is_reached[problem.target]))
+        yield 20_000 + 3 * len(problem)
+        if len(near) > tuning.MAX_SHORTENED * (1 if has_numbers else 3):
+            return
+        if not has_numbers or len(reason.conflict) == steps + 2:
+            yield from shorten(problem, reason, [reason.link, *near.tolist()])
+        near = np.append(near, reason.link)

@@ -7,8 +7,8 @@ smaller side does. If they meet with too little slack between them, they have fo
 
 import numpy as np
 
-from unknot.core.arrays import Array, group_by, offsets, zeros
-from unknot.jit.compiler import helper, inline, signed, unsigned
+from unknot.core.arrays import Array, offsets, zeros
+from unknot.jit.compiler import helper, inline, kernel, signed, unsigned
 from unknot.jit.state import State
 from unknot.jit.wide import Wide, get, put
 from unknot.qualitative.metric.problem import Arcs
@@ -40,20 +40,31 @@ class Graph(State):
     work: int = 0
 
 
+@kernel
+def _list_around(ends: Array, start: Array, around: Array) -> None:
+    for side in range(2):
+        for arc in range(len(ends)):
+            start[side, ends[arc, 1 - side]] += 1
+        for point in range(1, start.shape[1]):
+            start[side, point] += start[side, point - 1]
+        for arc in range(len(ends) - 1, -1, -1):
+            slot = start[side, ends[arc, 1 - side]] = start[side, ends[arc, 1 - side]] - 1
+            around[side, slot, 0], around[side, slot, 1] = arc, ends[arc, side]
+
+
 def new_graph(arcs: Arcs, points: int, links: int) -> Graph:
     """No arc is active yet."""
     ends = np.column_stack((arcs.head, arcs.tail)).astype(np.int32)
-    grouped = [group_by(ends[:, 1 - side], points) for side in (HEAD, TAIL)]
+    start, around = zeros((2, points + 1)), np.empty((2, len(ends), 2), np.int32)
+    _list_around(ends, start, around)
     return Graph(
         end=ends,
         length=arcs.length.copy(),
         link=arcs.link,
         atom=arcs.atom,
         first=offsets(np.bincount(arcs.link, minlength=links + 1)),
-        start=np.array([start for start, _ in grouped]),
-        around=np.array(
-            [np.column_stack((own, ends[own, side])) for side, (_, own) in enumerate(grouped)], np.int32
-        ),
+        start=start,
+        around=around,
         active=np.zeros(len(ends), bool),
         time=zeros((points, 2)),
         shift=zeros((2 * points, 2)),

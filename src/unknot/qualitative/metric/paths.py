@@ -10,8 +10,9 @@ from unknot.core.arrays import Array
 from unknot.core.clock import SLICE, Task
 from unknot.jit.compiler import helper, kernel, signed
 from unknot.jit.state import State, take_work
-from unknot.jit.wide import get, put
+from unknot.jit.wide import get, put, to_wide
 from unknot.qualitative.metric.graph import Graph
+from unknot.qualitative.metric.problem import FAR
 
 # The columns of `tree`. Its points are a ring in preorder, whose last row stands for the root.
 _NEXT, _PREVIOUS, _DEPTH, _QUEUED = range(4)
@@ -85,3 +86,18 @@ def relax(graph: Graph, side: int, distance: Array, roots: Array) -> Task[bool]:
         yield take_work(graph)
     yield take_work(graph) + 30_000 + 20 * points
     return status == _ENDED
+
+
+def relax_from(graph: Graph, side: int, distance: Array, roots: Array, otherwise: int | None) -> Task[bool]:
+    """Fill in the distances from these points. Those that they do not reach start from `otherwise`, or stay FAR.
+
+    A few roots take about two passes over the arcs, where all points at once take ten.
+    """
+    far = to_wide([FAR])
+    distance[:], distance[roots] = far, 0
+    if not (yield from relax(graph, side, distance, roots)):
+        return False
+    if otherwise is None or not len(rest := np.flatnonzero(distance[:, 1] == far[0, 1])):
+        return True
+    distance[rest] = to_wide([otherwise])
+    return (yield from relax(graph, side, distance, rest))

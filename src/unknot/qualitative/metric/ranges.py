@@ -12,7 +12,7 @@ from unknot.graphs.components import strong_components
 from unknot.jit.wide import from_wide, to_wide
 from unknot.qualitative.metric.atoms import form_of
 from unknot.qualitative.metric.graph import HEAD, TAIL, Graph, new_graph
-from unknot.qualitative.metric.paths import relax
+from unknot.qualitative.metric.paths import relax_from
 from unknot.qualitative.metric.problem import FAR, TICK, Arcs, MetricProblem
 from unknot.qualitative.metric.schedule import distances_from_origin
 from unknot.qualitative.metric.trials import fitting, loosening
@@ -25,7 +25,7 @@ _PAIRS_AT_ONCE = 20_000
 def _loaded(arcs: Arcs, active: Array, problem: MetricProblem) -> Task[Graph]:
     graph = new_graph(arcs, problem.points, len(problem))
     graph.active[:] = active
-    holds = yield from relax(graph, HEAD, graph.time, np.arange(problem.points))
+    holds = yield from relax_from(graph, HEAD, graph.time, np.array([problem.points - 1]), 0)
     assert holds, "the atoms have a solution"
     return graph
 

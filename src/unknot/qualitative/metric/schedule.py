@@ -11,8 +11,8 @@ from unknot.core.clock import Task, finish
 from unknot.jit.wide import from_wide, to_wide
 from unknot.qualitative.metric.atoms import GREATEST, LEAST, ORDER, bases_holding
 from unknot.qualitative.metric.graph import HEAD, TAIL, Graph, new_graph
-from unknot.qualitative.metric.paths import relax
-from unknot.qualitative.metric.problem import FAR, TICK, MetricProblem
+from unknot.qualitative.metric.paths import relax, relax_from
+from unknot.qualitative.metric.problem import TICK, MetricProblem
 from unknot.qualitative.metric.trials import fitting, loosening
 from unknot.qualitative.model.bounds import ORIGIN
 from unknot.qualitative.model.values import Exact
@@ -23,9 +23,8 @@ EVERY_ORDER = (1 << len(ORDER)) - 1
 
 def distances_from_origin(graph: Graph, side: int) -> Task[Array]:
     """Along HEAD, each point's latest time. Along TAIL, its earliest, negated. FAR where there is none."""
-    points = len(graph.time)
-    distance = to_wide([FAR, 0]).repeat((points - 1, 1), axis=0)
-    holds = yield from relax(graph, side, distance, np.array([points - 1]))
+    distance = np.empty_like(graph.time)
+    holds = yield from relax_from(graph, side, distance, np.array([len(distance) - 1]), None)
     assert holds, "the active arcs have a solution"
     return from_wide(distance)
 
@@ -72,12 +71,16 @@ class Schedule:
 
     def _earliest(self) -> Task[Array]:
         """A point that nothing holds back starts with the first date that any fact names, or with 0."""
-        problem, latest = self.problem, (yield from distances_from_origin(self.graph, HEAD))
+        problem = self.problem
         anchors = np.flatnonzero((problem.gap[:, 0] == ORIGIN) & (problem.bounded != 0))
         is_least = problem.bounded[anchors] >> LEAST & 1
-        named = from_wide(problem.lengths[anchors, 1 - is_least]) * (1 - 2 * is_least)
-        distance = to_wide([*(-np.minimum(latest[:-1], min(named, default=0))).tolist(), 0])
-        yield from relax(self.graph, TAIL, distance, np.arange(problem.points))
+        floor = min(from_wide(problem.lengths[anchors, 1 - is_least]) * (1 - 2 * is_least), default=0)
+        distance = np.empty_like(self.graph.time)
+        yield from relax_from(self.graph, TAIL, distance, np.array([problem.points - 1]), -floor)
+        if distance[-1].any():  # that would have moved the origin, so some points must lie earlier
+            latest = yield from distances_from_origin(self.graph, HEAD)
+            distance = to_wide([*(-np.minimum(latest[:-1], floor)).tolist(), 0])
+            yield from relax(self.graph, TAIL, distance, np.arange(problem.points))
         return -from_wide(distance)
 
     def _step(self, times: Array, largest: Exact | None) -> Exact:

@@ -11,7 +11,7 @@ from unknot.jit.compiler import kernel
 from unknot.jit.wide import as_float
 from unknot.qualitative.metric.cycles import admit_all
 from unknot.qualitative.metric.graph import HEAD, Graph, new_graph, slack
-from unknot.qualitative.metric.paths import relax
+from unknot.qualitative.metric.paths import relax_from
 from unknot.qualitative.metric.problem import MetricProblem
 from unknot.qualitative.metric.solver import DifferenceSolver
 from unknot.qualitative.problem import Cycle, Refinement, Tester, Verdict
@@ -40,6 +40,9 @@ class MetricTester(Tester):
         self.graph = new_graph(arcs, problem.points, len(problem))
         self.is_unit = (problem.ring >= 0) & (np.append(problem.units, -1)[arcs.link] >> arcs.atom & 1 == 1)
         self._inner = np.flatnonzero((problem.ring >= 0) & (arcs.link < len(problem)))
+        roots = np.full(problem.points + 1, -1)
+        np.maximum.at(roots, problem.ring, arcs.tail)
+        self._roots = roots[:-1][roots[:-1] >= 0]  # a point of each strongly connected component
         self._is_warm = False
         self._searcher: tuple[MetricTester, DifferenceSolver] | None = None
 
@@ -64,19 +67,18 @@ class MetricTester(Tester):
         elif (yield from self.load(wanted)):
             return []
         else:
-            key = np.append(np.argsort(self.problem.growing_order), -1)
-        self._is_warm = True
-        return (
-            yield from admit_all(
-                graph, arcs[np.argsort(key[links[arcs]], kind="stable")], left, pays, max_cycles
-            )
-        )
+            arcs, key = np.flatnonzero(wanted), np.append(np.argsort(self.problem.growing_order), -1)
+        arcs = arcs[np.argsort(key[links[arcs]], kind="stable")]
+        cycles = yield from admit_all(graph, arcs, left, pays, max_cycles)
+        # After an early end, the times mean nothing for the links that were not reached.
+        self._is_warm = self._is_warm or len(cycles) < max_cycles
+        return cycles
 
     def load(self, wanted: Array) -> Task[bool]:
         """Make just these arcs active, all at once, or none if they have a negative cycle."""
         graph = self.graph
-        graph.active[:], graph.time[:] = wanted, 0
-        self._is_warm = yield from relax(graph, HEAD, graph.time, np.arange(self.problem.points))
+        graph.active[:] = wanted
+        self._is_warm = yield from relax_from(graph, HEAD, graph.time, self._roots, 0)
         if not self._is_warm:
             graph.active[:], graph.time[:] = False, 0
         return self._is_warm

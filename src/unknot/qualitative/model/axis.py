@@ -148,6 +148,8 @@ class Axis:
 
     def read_place(self, shown: Any) -> Exact:
         """The reverse of `show_place`, also after JSON."""
+        if type(shown) is int and self.kind != DATES:
+            return shown * self.unit
         value = parse_date(shown) if self.kind == DATES and isinstance(shown, str) else value_of(shown)
         if self.kind == DATES and isinstance(value, Date) and (value.zone is None) == (self.zone is None):
             return _working(value.first + (self.zone or 0)) if self.working_days else value.first
@@ -226,7 +228,7 @@ _CLASHES = [
 
 def distinct_bounds(network: "Network") -> dict[int, int]:
     """Readers give equal facts one object. This has the first link of each, by the object's identity."""
-    return {id(bound): index for index, bound in reversed(network.bounds.items())}
+    return dict(zip(map(id, reversed(network.bounds.values())), reversed(network.bounds)))
 
 
 def axis_of(network: "Network") -> Axis:

@@ -6,6 +6,8 @@ import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain, compress, islice
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from unknot.core.costs import Number
@@ -40,6 +42,9 @@ class Mention(NamedTuple):
     after: str = ""
     value: str = ""
 
+
+# Source, target, weight, hard, id, line, label, origin and bound. The last three may be empty.
+LinkRow = tuple[str, str, Number, bool, str | None, int, str, str, Bound | None]
 
 _names = lru_cache(maxsize=4096)(Calculus.names)
 
@@ -172,6 +177,25 @@ class Network:
         self.hard.append(bool(hard))
         self.ids.append(id)
         self.lines.append(line)
+
+    def add_rows(self, rows: Sequence[LinkRow]) -> None:
+        """Links that allow anything until their labels are interpreted. For readers, as it checks nothing."""
+        sources, targets, weights, hard, ids, lines, *sparse = (
+            list(map(itemgetter(k), rows)) for k in range(9)
+        )
+        first, numbers = len(self), self.numbers
+        ends = [numbers.setdefault(name, len(numbers)) for name in chain.from_iterable(zip(sources, targets))]
+        self.nodes += [*islice(reversed(numbers), len(numbers) - len(self.nodes))][::-1]
+        self.sources += ends[::2]
+        self.targets += ends[1::2]
+        self.relations += [self.calculus.universal] * len(rows)
+        if math.inf in weights:
+            hard = [is_hard or weight == math.inf for is_hard, weight in zip(hard, weights)]
+            weights = [1 if weight == math.inf else weight for weight in weights]
+        for own, more in zip((self.weights, self.hard, self.ids, self.lines), (weights, hard, ids, lines)):
+            own += more  # type: ignore[operator]
+        for known, column in zip((self.labels, self.origins, self.bounds), sparse):
+            known.update(compress(enumerate(column, first), column))  # type: ignore[attr-defined]
 
     def add_bounds(self, node: str, *, weight: Number | None = None, **facts: Any) -> None:
         """Say when a node starts or ends, or how long it lasts, in the words of a table's columns.

@@ -1,7 +1,8 @@
 """Precedences and lags: in the columns of a link table, and in a task list's `predecessors`."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import count, repeat
 from typing import NamedTuple
 
 from unknot.core.errors import InputError, quoted
@@ -13,27 +14,26 @@ from unknot.qualitative.model.network import Network
 
 LAG_COLUMNS = ("lag", "max_lag")
 ITEM = re.compile(r"[^,;\s][^,;]*")
+_USUAL = re.compile(r"(\w+)(FS|SS|FF|SF)([+-]\d+ ?[a-z]*)")  # for speed
 _AFTER_ID = re.compile(r"\s*(FS|SS|FF|SF)?\s*(?:([+-])\s*(.+))?", re.IGNORECASE)
 
 
 def add_lags(
-    values: CellValues, network: Network, kinds: Mapping[int, str], lags: Mapping[int, tuple[str, ...]]
+    values: CellValues, network: Network, kinds: Mapping[int, str], lags: Sequence[tuple[str, ...]]
 ) -> None:
     """`kinds` has the links that are precedences, and `lags` the two cells of each link."""
-    known: dict[tuple[int, str | None, tuple[str, ...]], Bound | None] = {}
-    for index in lags or kinds:
-        key = network.relations[index], kinds.get(index), lags.get(index, ("", ""))
-        if key not in known:
-            line = network.lines[index] or 0
-            limits = (
-                None if cell in EMPTY else values.length(cell, column, line)
-                for column, cell in zip(LAG_COLUMNS, key[2])
-            )
+    if not (kinds or lags):
+        return
+    known: dict[object, Bound | None] = {}
+    for index, key in enumerate(zip(network.relations, map(kinds.get, count()), lags or repeat(("", "")))):
+        if (bound := known.get(key)) is None and key not in known:
+            line, cells = network.lines[index] or 0, zip(LAG_COLUMNS, key[2])
+            limits = [None if cell in EMPTY else values.length(cell, column, line) for column, cell in cells]
             try:
-                known[key] = lag_bound(network.calculus, *key[:2], *limits)
+                bound = known[key] = lag_bound(network.calculus, *key[:2], *limits)
             except InputError as error:
                 raise InputError(error.cause, line=line) from None
-        if bound := known[key]:
+        if bound:
             network.bounds[index] = bound
 
 
@@ -78,6 +78,13 @@ class Predecessor(NamedTuple):
 def predecessor(item: str, ids: Container[str]) -> Predecessor | None:
     """`3`, `3FS+1d` or `3SS-2 days`. An id may itself end like a type or hold a sign, so the longest counts."""
     item = from_text(item.strip())
+    if (
+        (usual := _USUAL.fullmatch(item))
+        and usual[1] in ids
+        and item not in ids
+        and usual[1] + usual[2] not in ids
+    ):
+        return Predecessor(usual[1], usual[2], usual[3])
     for size in range(min(len(item), 300), 0, -1):
         if item[:size] in ids and (rest := _AFTER_ID.fullmatch(item, size)):
             return Predecessor(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
@@ -20,7 +20,7 @@ from unknot.formats.qualitative.common.sheets import Sheet, as_text, from_text
 from unknot.formats.qualitative.edit.spans import Changes, Edit, NetworkDocument, with_edits
 from unknot.qualitative.calculi.vocabulary import ANYTHING
 from unknot.qualitative.model.bounds import OF_NODES, Bound, precedence
-from unknot.qualitative.model.network import Network
+from unknot.qualitative.model.network import LinkRow, Network
 
 _DATES = {"start", "end", "target start", "target end"}
 
@@ -30,9 +30,16 @@ class _Rows:
     """One network's links, whose labels and numbers are not yet interpreted."""
 
     network: Network
-    lags: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    links: list[LinkRow] = field(default_factory=list)
+    lags: list[tuple[str, ...]] = field(default_factory=list)  # the two cells of each link
     sources: list[NodeRow] = field(default_factory=list)  # where the table has columns for them
     targets: list[NodeRow] = field(default_factory=list)
+
+    def flush(self) -> None:
+        """Nodes are numbered in the order of their rows."""
+        if self.links:
+            self.network.add_rows(self.links)
+            self.links.clear()
 
 
 def _links(sheet: Sheet, facts: Sequence[str]) -> dict[str, _Rows]:
@@ -41,7 +48,8 @@ def _links(sheet: Sheet, facts: Sequence[str]) -> dict[str, _Rows]:
     named, known, labels = dict[str, _Rows](), RowWeights(sheet), dict[str, str]()
     is_wide, has_lags = "relation" not in sheet.at, not sheet.at.keys().isdisjoint(LAG_COLUMNS)
     has_targets, weights, hardness = any(" " in column for column in facts), known.weights, known.hardness
-    unescaped: Callable[[str], str] = from_text if "'" in sheet.source.text else str  # for speed
+    may_weigh_nodes = bool(fact_columns(sheet.at))
+    has_marks = "'" in sheet.source.text  # for speed
     for line, cells in sheet.rows():
         source, label, target, weight, hard, id, name, origin = pick(cells)
         if name not in named:
@@ -56,12 +64,19 @@ def _links(sheet: Sheet, facts: Sequence[str]) -> dict[str, _Rows]:
         if facts:
             cost = math.inf if weight in EMPTY or hardness[hard] else weights[weight]
             rows.sources.append(
-                NodeRow(line, from_text(source), cells, cost, from_text(id) if is_of_a_node else None)
+                NodeRow(
+                    line,
+                    from_text(source),
+                    cells,
+                    cost,
+                    from_text(id) if is_of_a_node else "",
+                    not is_of_a_node,
+                )
             )
-            rows.targets += [NodeRow(line, from_text(target), cells)] * has_targets
-        if is_of_a_node and (
-            not (weight or hard) or any(cells[sheet.at[column]] for column in fact_columns(sheet.at))
-        ):
+            if has_targets:
+                rows.targets.append(NodeRow(line, from_text(target), cells, is_link=True))
+        if is_of_a_node and (may_weigh_nodes or not (weight or hard)):
+            rows.flush()
             rows.network.add_node(from_text(source))
             continue
         if not (source and target and (label or is_wide)):
@@ -72,11 +87,14 @@ def _links(sheet: Sheet, facts: Sequence[str]) -> dict[str, _Rows]:
         if label not in labels:
             labels[label] = from_text(label)
         if has_lags:
-            rows.lags[len(rows.network.sources)] = lags(cells)
-        rows.network.add(
-            unescaped(source), 0, unescaped(target), weight=weights[weight], hard=hardness[hard],
-            id=unescaped(id) or None, line=line, label=labels[label] or None, origin=unescaped(origin),
-        )  # fmt: skip
+            rows.lags.append(lags(cells))
+        if has_marks:
+            source, target, id, origin = map(from_text, (source, target, id, origin))
+        rows.links.append(
+            (source, target, weights[weight], hardness[hard], id or None, line, labels[label], origin, None)
+        )
+    for rows in named.values():
+        rows.flush()
     return named or {"": _Rows(Network(name=sheet.source.stem))}
 
 
@@ -194,8 +212,8 @@ def read_sheet(sheet: Sheet, options: ReadOptions, schemes: Sequence[str] = ANY_
     for number, (network, rows) in enumerate(zip(networks, named.values())):
         if kinds is not None:
             add_lags(facts.values, network, kinds[number], rows.lags)
-        facts.add(network, rows.sources, in_links=True)
-        facts.add(network, rows.targets, of_target=True, in_links=True)
+        facts.add(network, rows.sources)
+        facts.add(network, rows.targets, of_target=True)
     if not any(map(len, networks)):
         warnings.append(f"{source.name}: the table holds no links")
     warnings[:0] = _left_out(sheet, options, {*columns, *(() if kinds is None else LAG_COLUMNS)})

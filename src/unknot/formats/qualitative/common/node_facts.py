@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from unknot.core.costs import Number
@@ -19,7 +20,7 @@ from unknot.qualitative.model.bounds import (
     node_bound,
     refuse_reversed,
 )
-from unknot.qualitative.model.network import Network
+from unknot.qualitative.model.network import LinkRow, Network
 from unknot.qualitative.model.values import DAY, Date, Length, Value
 
 
@@ -28,7 +29,13 @@ class NodeRow(NamedTuple):
     node: str
     cells: Sequence[str]
     weight: Number = math.inf
-    id: str | None = None  # in a link table, set on a row that is no link: the id of its one fact, or empty
+    id: str = ""  # of its fact, if it has just one
+    is_link: bool = False
+
+
+class _Facts(NamedTuple):
+    bounds: list[tuple[str, Bound]]  # each with its column
+    may_be_instant: bool
 
 
 def _own(column: str) -> str:
@@ -80,77 +87,78 @@ class NodeFacts:
                     raise sheet.source.error(error.cause, line) from None
         self._cells: dict[tuple[int, int], list[tuple[int, str]]] = {}  # by network and link, where repeated
         self._column_of: dict[tuple[int, int], str] = {}  # where that is not the bound's own
-        self.dated_rows: list[dict[str, Value]] = []
-        self.has_lost_ends = False
+        self._dated_rows: list[dict[str, Value]] = []
+        self._has_lost_ends = False
 
-    def _facts(
-        self, row: NodeRow, columns: Sequence[tuple[str, int]]
-    ) -> tuple[dict[str, Value], list[tuple[str, Bound]]]:
+    def _facts(self, columns: Sequence[str], cells: Sequence[str], line: int) -> _Facts:
         values, bounds = {}, []
-        for column, at in columns:
-            if known := self._bounds[column].get(row.cells[at]):
+        for column, cell in zip(columns, cells):
+            if known := self._bounds[column].get(cell):
                 values[known[1].column] = known[0]
                 bounds.append((column, known[1]))
         for names in RANGES if len(values) > 1 else ():
-            if names[0] in values and names[1] in values:
-                try:
-                    refuse_reversed(values[names[0]], values[names[1]], names)
-                except InputError as error:
-                    raise self.sheet.source.error(error.cause, row.line) from None
-        return values, bounds
+            try:
+                refuse_reversed(values.get(names[0]), values.get(names[1]), names)
+            except InputError as error:
+                raise self.sheet.source.error(error.cause, line) from None
+        if "duration" in values and all(isinstance(values.get(name), Date) for name in PLACES):
+            self._dated_rows.append(values)
+        return _Facts(bounds, allows_no_extent(values))
 
-    def add(
-        self, network: Network, rows: Sequence[NodeRow], of_target: bool = False, in_links: bool = False
-    ) -> None:
-        """`in_links`: the rows are links, whose weight is not that of a date, and which repeat a node's facts."""
-        columns = [one for one in self._columns if (one[0] != _own(one[0])) == of_target]
-        anything, is_point, seen = (
-            network.calculus.universal,
-            network.calculus.name == "point",
-            dict[tuple[str, int], int](),
-        )
+    def _by_row(
+        self, rows: Sequence[NodeRow], of_target: bool, is_point: bool
+    ) -> Iterator[tuple[NodeRow, _Facts]]:
+        columns = [column for column, _ in self._columns if (column != _own(column)) == of_target]
+        pick, known = itemgetter(-1, *(self.sheet.at[column] for column in columns)), dict[object, _Facts]()
         for row in rows if columns else ():
-            values, bounds = self._facts(row, columns)
-            if bounds and not row.node:
-                raise self.sheet.source.error(
-                    f"this row has numbers or dates, but no {'target' if of_target else 'node'}", row.line
-                )
+            if (facts := known.get(cells := pick(row.cells))) is None:
+                facts = self._facts(columns, cells[1:], row.line)
+                starts = [one for one in facts.bounds if one[1].kind == "start"] if is_point else facts.bounds
+                self._has_lost_ends |= len(starts) < len(facts.bounds)
+                facts = known[cells] = facts._replace(bounds=starts)
+            if facts.bounds and not row.node:
+                cause = f"this row has numbers or dates, but no {'target' if of_target else 'node'}"
+                raise self.sheet.source.error(cause, row.line)
+            yield row, facts
+
+    def add(self, network: Network, rows: Sequence[NodeRow], of_target: bool = False) -> None:
+        """The weight of a link is not that of a start or an end on its row. Links that repeat a fact state one."""
+        added, seen, first = list[LinkRow](), dict[tuple[str, int], int](), len(network)
+        for (line, node, _, weight, own_id, is_link), (bounds, may_be_instant) in self._by_row(
+            rows, of_target, network.calculus.name == "point"
+        ):
             for column, bound in bounds:
-                weight = math.inf if in_links and bound.column in PLACES and row.id is None else row.weight
-                if is_point and bound.kind != "start":
-                    self.has_lost_ends = True
-                elif (
-                    in_links
-                    and row.id is None
-                    and (first := seen.setdefault((row.node, id(bound)), len(network))) < len(network)
-                ):
-                    self._cells.setdefault((id(network), first), []).append((row.line, column))
-                    network.hard[first] |= weight == math.inf
-                    network.weights[first] = max(network.weights[first], 0 if weight == math.inf else weight)
-                else:
-                    if of_target:
-                        self._column_of[id(network), len(network)] = column
-                    is_hard, own_id = weight == math.inf, row.id if row.id and len(bounds) == 1 else None
-                    network.add(
-                        row.node,
-                        anything,
-                        row.node,
-                        weight=1 if is_hard else weight,
-                        hard=is_hard,
-                        id=own_id,
-                        line=row.line,
-                        bound=bound,
+                cost = math.inf if is_link and bound.column in PLACES else weight
+                at = seen.setdefault((node, id(bound)), len(added)) if is_link else len(added)
+                if at < len(added):
+                    self._cells.setdefault((id(network), first + at), []).append((line, column))
+                    if cost > added[at][2]:
+                        added[at] = (node, node, cost, *added[at][3:])
+                    continue
+                if of_target:
+                    self._column_of[id(network), first + at] = column
+                added.append(
+                    (
+                        node,
+                        node,
+                        cost,
+                        False,
+                        own_id if own_id and len(bounds) == 1 else None,
+                        line,
+                        "",
+                        "",
+                        bound,
                     )
-            if bounds and allows_no_extent(values):
-                network.has_extent[row.node] = False
-            if "duration" in values and all(isinstance(values.get(name), Date) for name in PLACES):
-                self.dated_rows.append(values)
+                )
+            if may_be_instant:
+                network.has_extent[node] = False
+        network.add_rows(added)
 
     def warnings(self, working_days: bool) -> Iterator[str]:
         file = self.sheet.source.name
-        if self.has_lost_ends:
+        if self._has_lost_ends:
             yield f"{file}: points have no ends and no durations, so those were not read"
-        if not working_days and fits_only_working_days(self.dated_rows):
+        if not working_days and fits_only_working_days(self._dated_rows):
             yield f"{file}: the durations fit their dates only in working days, Monday to Friday: give --working-days"
         values = (value for cells in self._bounds.values() for value, _ in cells.values())
         if working_days and any(map(_has_hours, values)):

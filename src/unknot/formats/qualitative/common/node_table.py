@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 
 from unknot.core.costs import Number
 from unknot.core.errors import quoted
@@ -11,8 +12,8 @@ from unknot.formats.qualitative.common.node_facts import NodeFacts, NodeRow, fac
 from unknot.formats.qualitative.common.row_weights import RowWeights
 from unknot.formats.qualitative.common.sheets import Sheet, as_text, from_text
 from unknot.formats.qualitative.edit.spans import Change, Changes, Edit, with_edits
-from unknot.qualitative.model.bounds import Bound
-from unknot.qualitative.model.network import Mention, Network
+from unknot.qualitative.model.bounds import OF_NODES, Bound
+from unknot.qualitative.model.network import LinkRow, Mention, Network
 
 
 class NodeTable:
@@ -20,51 +21,56 @@ class NodeTable:
         """`file` is its name, if it goes with a network from another file."""
         self.sheet, self._file, weights = sheet, file, RowWeights(sheet)
         self.rows: dict[str, list[NodeRow]] = {}  # by network
-        self._is_hard, self._items = set[int](), dict[tuple[int, int], int]()
-        places = [sheet.at.get(column, -1) for column in ("network", "node", "weight", "hard")]
+        self._is_hard = set[int]()  # lines
+        self._first_items: dict[
+            tuple[int, int], int
+        ] = {}  # by network and line, the link of its first predecessor
+        pick = itemgetter(*(sheet.at.get(column, -1) for column in ("network", "node", "weight", "hard")))
         for line, cells in sheet.rows():
-            name, node, weight, hard = map(cells.__getitem__, places)
+            name, node, weight, hard = pick(cells)
             cost: Number = math.inf if weight in EMPTY else weights.weight(weight, line)
-            if weights.is_hard(hard, line) or (cost == math.inf and weight not in EMPTY):
+            if (hard and weights.is_hard(hard, line)) or (cost == math.inf and weight not in EMPTY):
                 cost = math.inf
                 self._is_hard.add(line)
-            self.rows.setdefault(from_text(name), []).append(NodeRow(line, from_text(node), cells, cost))
+            self.rows.setdefault(name, []).append(NodeRow(line, from_text(node), cells, cost))
+        self.rows = {from_text(name): rows for name, rows in self.rows.items()}
         self.facts = NodeFacts(
             sheet, fact_columns(sheet.at), [row for rows in self.rows.values() for row in rows], file
         )
 
     def _ids(self, rows: Sequence[NodeRow]) -> dict[str, str]:
         """The node that each id stands for."""
-        at, nodes = self.sheet.at.get("id", self.sheet.at["node"]), dict[str, str]()
-        for row in rows:
-            if row.cells[at] and nodes.setdefault(from_text(row.cells[at]), row.node) != row.node:
-                raise self.sheet.source.error(
-                    f"an earlier row has the id {quoted(row.cells[at])} too", row.line
-                )
+        at, title = self.sheet.at.get("id", self.sheet.at["node"]), self.sheet.at.get("title", -1)
+        nodes, titles = dict[str, str](), dict[str, str]()
+        for row in (row for row in rows if row.cells[at]):
+            id, name = from_text(row.cells[at]), row.cells[title]
+            if nodes.setdefault(id, row.node) != row.node or (name and titles.setdefault(id, name) != name):
+                raise self.sheet.source.error(f"an earlier row has the id {quoted(id)} too", row.line)
         return nodes
 
     def _add_predecessors(self, network: Network, rows: Sequence[NodeRow]) -> None:
         """A link costs 1 unless its row has a weight."""
         at, nodes, bounds = self.sheet.at["predecessors"], self._ids(rows), dict[tuple[str, str], Bound]()
-        for row in rows:
-            items = ITEM.findall(row.cells[at]) if row.cells[at] not in (*EMPTY, "-") else []
-            if items and not row.node:
-                raise self.sheet.source.error("this row has predecessors, but no id", row.line)
-            for number, item in enumerate(items):
+        added, first = list[LinkRow](), len(network)
+        for line, node, cells, weight, *_ in rows:
+            items = ITEM.findall(cells[at]) if cells[at] not in (*EMPTY, "-") else []
+            if items and not node:
+                raise self.sheet.source.error("this row has predecessors, but no id", line)
+            cost, is_hard = 1 if weight == math.inf else weight, line in self._is_hard
+            self._first_items[id(network), line] = first + len(added)
+            for item in items:
                 if (found := predecessor(item, nodes)) is None:
-                    raise self.sheet.source.error(unknown_predecessor(item), row.line)
-                if found[1:] not in bounds:
-                    lag = (
-                        self.facts.values.length(found.lag.removeprefix("+"), "predecessors", row.line)
-                        if found.lag
-                        else 0
+                    raise self.sheet.source.error(unknown_predecessor(item), line)
+                other, kind, lag = found
+                if (bound := bounds.get((kind, lag))) is None:
+                    least = (
+                        self.facts.values.length(lag.removeprefix("+"), "predecessors", line) if lag else 0
                     )
-                    bounds[found[1:]] = Bound(found.kind, lag, None, file=self._file)
-                self._items[id(network), len(network)] = number
-                network.add(
-                    nodes[found.id], network.calculus.universal, row.node, weight=1 if row.weight == math.inf else row.weight,
-                    hard=row.line in self._is_hard, id=f"{nodes[found.id]} {found.kind} {row.node}", line=row.line, bound=bounds[found[1:]],
-                )  # fmt: skip
+                    bound = bounds[kind, lag] = Bound(kind, least, None, file=self._file)
+                added.append(
+                    (nodes[other], node, cost, is_hard, f"{nodes[other]} {kind} {node}", line, "", "", bound)
+                )
+        network.add_rows(added)
 
     def add_to(self, network: Network, rows: Sequence[NodeRow]) -> None:
         title = self.sheet.at.get("title")
@@ -89,10 +95,11 @@ class NodeTable:
     def _edits(self, network: Network, changed: Mapping[int, Change]) -> Iterator[Edit]:
         by_line: dict[int, dict[int, Change]] = {}
         for index, change in changed.items():
-            if (number := self._items.get((id(network), index))) is None:
+            if network.bounds[index].kind in OF_NODES:
                 yield from self.facts.edits(network, index, change)
             else:
-                by_line.setdefault(network.lines[index] or 0, {})[number] = change
+                line = network.lines[index] or 0
+                by_line.setdefault(line, {})[index - self._first_items[id(network), line]] = change
         rows = [row for name in {"", network.name} for row in self.rows.get(name, ())] if by_line else []
         ids = self._ids(rows)
         for row in rows:

@@ -21,6 +21,7 @@ TEXT_SHEETS = {".csv": ",", ".tsv": "\t"}
 
 NOT_AVAILABLE = "NA"  # R writes this for an empty cell
 
+_PADDING = ' \t"\x0b\x0c\x1c\x1d\x1e\x1f'  # in a text with none of these, no cell needs trimming
 _NUMBER = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d{0,400})?|[.,]\d{1,400})(?:[eE][+-]?\d{1,3})?", re.ASCII)
 # A mark surely separates thousands if it is a space, if it repeats, or if another mark follows.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?=\s|.{4}\D)([,.\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -54,10 +55,13 @@ class Sheet:
         lines = islice(io.StringIO(self.source.text, newline=""), header.line, None)
         reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
         last, trimmed = header.line, str.strip if is_tidy(self.source.text) else tidy
+        is_bare = trimmed is str.strip and not any(
+            one in self.source.text for one in _PADDING if one != header.separator
+        )
         try:
             for raw in reader:
                 line, last = last + 1, header.line + reader.line_num
-                cells = list(map(trimmed, raw))
+                cells = raw if is_bare else list(map(trimmed, raw))
                 if last > line:
                     self._note_long_row(line, last, cells)
                 if not any(cells) or cells == header.cells or (cells[0][:1] == "#" and not any(cells[1:])):
