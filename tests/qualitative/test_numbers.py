@@ -99,10 +99,11 @@ def test_marks_alternatives_measures_and_parts():
             assert (repair.mark == "forced") == all(repair.index in some for some in optima), seed
 
 
-@pytest.mark.parametrize("by_hand", [0, tuning.STRETCH_BY_HAND])
-def test_least_stretch(by_hand, monkeypatch):
-    monkeypatch.setattr(tuning, "STRETCH_BY_HAND", by_hand)
-    for seed in range(COUNT if by_hand else COUNT // 20):
+@pytest.mark.parametrize("patience", [0, tuning.STRETCH_PATIENCE])
+def test_least_stretch(patience, monkeypatch):
+    """With no patience, HiGHS finds every flow."""
+    monkeypatch.setattr(tuning, "STRETCH_PATIENCE", patience)
+    for seed in range(COUNT if patience else COUNT // 20):
         case = Timeline(seed)
         result, (dropped, cost) = unknot.repair(case.network, stretch=True), case.least_stretch()
         assert (result.status, result.cost) == ("infeasible" if cost is None else "optimal", cost), seed

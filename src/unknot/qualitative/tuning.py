@@ -42,13 +42,16 @@ SCENARIO_COLD = 0.1  # [1.06 1.04 on 3] the last temperature
 # A move draws fewer than this many links afresh, and keeps the others where it can.
 SCENARIO_REDRAWN = 4  # [0.98 1.02 on 3]
 
-# Networks with numbers. Exchanging links makes a sweep at each of these parts of the median weight in turn.
-# At None it takes only gains.
-EXCHANGE_COOLING = (None, 0.0, 0.0, 0.3, 0.15, 0.0, 0.0)
+# Networks with numbers. Local search makes a sweep at each of these parts of the median weight in turn.
+PLACING_COOLING = (0.0, 0.0, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05)
+PLACING_PATIENCE = 600  # arcs that it looks at to make room for one
+CYCLE_PATIENCE = 10_000  # the same, in the first passes of hitting sets, and while they are dear
+FIRST_PASS_WORK = 4000  # for each link, after which the first repair is left to local search
 # The log odds of hitting sets against core-guided search: with no disjunction, and their fall with all.
-METRIC_ODDS = 2.0
-METRIC_ODDS_FALL = 8.0
-STRETCH_BY_HAND = 3000  # arcs, up to which cancelling cycles ends before HiGHS's process has started
+METRIC_ODDS = 3.0
+METRIC_ODDS_FALL = 10.0
+PLACING_SHARE = 0.03  # with no disjunction; with all, it is ANNEALING_SHARE more
+STRETCH_PATIENCE = 15_000  # work for each arc, after which `--stretch` asks HiGHS for the flow
 MAX_STRETCHED_REPAIRS = 200  # ways to drop links that `--stretch` compares
 CHEAP_CYCLE = 5000  # links, below which `check` minimises a conflict without being asked to
 MAX_SHORTENED = 40  # links near a dropped one, up to which a conflict is proven to be the shortest

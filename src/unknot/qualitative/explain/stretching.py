@@ -40,6 +40,13 @@ def _ways_to_drop(firm: MetricProblem, first: Refinement, clock: Clock) -> tuple
     return [lost | np.isin(np.arange(len(firm)), links) for links in others], ended
 
 
+def _spread(problem: MetricProblem, kept: Array, refinement: Refinement) -> Refinement:
+    """From the kept links to all."""
+    whole = problem.identity()
+    whole[kept] = refinement
+    return whole
+
+
 def stretch(problem: MetricProblem, clock: Clock) -> Stretch:
     firm = without_soft_bounds(problem)
     search = RepairSearch(firm, "auto", Options())
@@ -56,16 +63,17 @@ def stretch(problem: MetricProblem, clock: Clock) -> Stretch:
             hard = replace(firm, hard=~dropped, weight=0 * firm.weight).subset(kept)
             if (other := _solved(hard, clock)) is None:
                 break
-            start = firm.identity()
-            start[kept] = other
+            start = _spread(problem, kept, other)
         part = problem.subset(kept)
         is_firm = part.hard | (part.bounded == 0)
         run = Stretching(replace(part, hard=is_firm, weight=part.weight * ~is_firm), start[kept])
         is_proven &= clock.attempt(run.run())
         bounds.append(Fraction(run.bound, problem.ticks))
+        if least is None and run.rough is not None:
+            best = best._replace(refinement=_spread(problem, kept, run.rough))
         if (moves := run.best) is not None and (least is None or moves.cost < least):
-            lengths, refinement, least = problem.lengths.copy(), problem.identity(), moves.cost
-            lengths[kept], refinement[kept] = moves.lengths, moves.refinement
+            lengths, least = problem.lengths.copy(), moves.cost
+            lengths[kept], refinement = moves.lengths, _spread(problem, kept, moves.refinement)
             best = Stretch(
                 replace(problem, lengths=lengths),
                 refinement,

@@ -1,8 +1,9 @@
 """The least weighted sum of moves that lets a set of arcs hold, as the dual of a minimum-cost circulation.
 
-An arc costs its length for each unit of flow, and takes as much as its weight. HiGHS finds the flow in floats.
-It is optimal just if its residual graph has no negative cycle, which is checked in integers. Any such cycle,
-left by rounding or by strictness, is cancelled, and the times that remain are the answer.
+An arc costs its length for each unit of flow, and takes as much as its weight. A flow is optimal just if its
+residual graph has no negative cycle, and the times that show this are the answer. So cancelling such cycles is
+the exact check of any flow, and mends what rounding or strictness left. From no flow at all it often ends
+before HiGHS would have started. Where it does not, HiGHS finds the flow in floats.
 """
 
 import math
@@ -11,14 +12,14 @@ from contextlib import closing
 import numpy as np
 
 from unknot.core.arrays import Array, group_by, zeros
-from unknot.core.clock import SLICE, Task
+from unknot.core.clock import SLICE, Task, within
 from unknot.highs.process import Mip, solve_apart
 from unknot.jit.compiler import kernel
 from unknot.jit.state import take_work
 from unknot.jit.wide import from_wide, to_wide
 from unknot.qualitative import tuning
 from unknot.qualitative.metric.graph import HEAD, Graph, admit, new_graph
-from unknot.qualitative.metric.paths import relax
+from unknot.qualitative.metric.paths import relax_from
 from unknot.qualitative.metric.problem import TICK, Arcs
 from unknot.qualitative.metric.tester import excess_of
 
@@ -35,7 +36,7 @@ def _flow_by_highs(arcs: Arcs, ticks: Array, capacity: Array, points: int) -> Ta
     mip = Mip(
         cost / max(1, np.abs(cost).max() / 1e6), upper, np.zeros(len(cost)), none, none, start, column, sign
     )
-    with closing(solve_apart(mip, {}, math.inf)) as reports:
+    with closing(solve_apart(mip, {"solver": "ipm"}, math.inf)) as reports:
         for report in reports:
             yield 0  # waiting is no work, so that runs repeat
             if report and report.point is not None:
@@ -77,25 +78,24 @@ def _cancel_cycles(graph: Graph, room: Array, pending: Array) -> Task[None]:
         yield take_work(graph) + 30_000
 
 
-def least_moves(arcs: Arcs, capacity: Array, points: int) -> Task[Array]:
-    """Wide times that break the arcs by the least weighted sum. Those of UNLIMITED capacity can all hold."""
-    length, flow = from_wide(arcs.length), zeros(len(capacity))
-    ticks = (length + TICK // 2) // TICK
-    if len(capacity) > tuning.STRETCH_BY_HAND:
-        flow = yield from _flow_by_highs(arcs, ticks, capacity, points)
-    room, none = np.append(capacity - flow, flow), zeros(2 * len(flow))
-    residual = Arcs(
-        none,
-        none,
-        np.append(arcs.tail, arcs.head),
-        np.append(arcs.head, arcs.tail),
-        to_wide([*(ticks * TICK), *(-ticks * TICK)]),
-    )
-    graph = new_graph(residual, points, 1)
-    graph.active[:] = room > 0
-    if not (yield from relax(graph, HEAD, graph.time, np.arange(points))):
+def _optimise(graph: Graph, length: Array, capacity: Array, flow: Array) -> Task[None]:
+    """The residual graph is loaded at once without strictness, which HiGHS knows nothing of."""
+    room, whole = np.append(capacity - flow, flow), (length + TICK // 2) // TICK * TICK
+    graph.length[:], graph.active[:] = to_wide([*whole, *-whole]), room > 0
+    if not (yield from relax_from(graph, HEAD, graph.time, zeros(1), 0)):
         graph.active[:], graph.time[:] = False, 0
     graph.length[:] = to_wide([*length, *-length])
     graph.active[excess_of(graph, np.arange(len(room))) > 0] = False
     yield from _cancel_cycles(graph, room, np.flatnonzero((room > 0) & ~graph.active))
+
+
+def least_moves(arcs: Arcs, capacity: Array, points: int) -> Task[Array]:
+    """Wide times that break the arcs by the least weighted sum. Those of UNLIMITED capacity can all hold."""
+    length, none = from_wide(arcs.length), zeros(2 * len(capacity))
+    tails, heads = np.append(arcs.tail, arcs.head), np.append(arcs.head, arcs.tail)
+    graph = new_graph(Arcs(none, none, tails, heads, zeros((len(none), 2))), points, 1)
+    patience = tuning.STRETCH_PATIENCE * (len(capacity) + 10_000)
+    if not (yield from within(_optimise(graph, length, capacity, 0 * capacity), patience)):
+        flow = yield from _flow_by_highs(arcs, (length + TICK // 2) // TICK, capacity, points)
+        yield from _optimise(graph, length, capacity, flow)
     return graph.time

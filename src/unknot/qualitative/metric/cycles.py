@@ -20,6 +20,7 @@ class _Pass(State):
     left: Array  # [link + 1] a link counts while this is positive. It is TOP for a hard one.
     pays: int  # a cycle takes its lightest weight from all its links; otherwise just one of them goes
     wanted: int  # cycles
+    patience: int  # a soft link that needs a wider search goes, with no cycle
     seen: Array  # [link + 1]
     start: Array
     links: Array
@@ -60,9 +61,14 @@ def _admit_all(graph: Graph, run: _Pass, budget: int) -> None:
         arc, first = run.arcs[run.cursor], run.start[run.count]
         if first + len(graph.cycle) > len(run.links):
             return
+        graph.cycle_size, graph.patience = 0, TOP if left[graph.link[arc]] == TOP else run.patience
         if left[graph.link[arc]] == 0 or admit(graph, arc, True):
             graph.active[arc] = left[graph.link[arc]] > 0
             run.cursor += 1
+            continue
+        if graph.cycle_size == 0:
+            left[graph.link[arc]] = 0
+            withdraw(graph, graph.link[arc])
             continue
         last, lightest = list_links(graph, run.seen, run.links, first), graph.link[arc]
         for link in run.links[first:last]:
@@ -83,7 +89,9 @@ def _admit_all(graph: Graph, run: _Pass, budget: int) -> None:
                     withdraw(graph, link)
 
 
-def admit_all(graph: Graph, arcs: Array, left: Array, pays: bool, wanted: int = TOP) -> Task[list[Cycle]]:
+def admit_all(
+    graph: Graph, arcs: Array, left: Array, pays: bool, wanted: int, patience: int
+) -> Task[list[Cycle]]:
     """Links whose weight in `left` is spent are withdrawn. It ends early at a cycle of hard links."""
     room, found = min(len(arcs), 500) + 1, list[Cycle]()
     run = _Pass(
@@ -91,6 +99,7 @@ def admit_all(graph: Graph, arcs: Array, left: Array, pays: bool, wanted: int = 
         left=left,
         pays=int(pays),
         wanted=wanted,
+        patience=patience,
         seen=zeros(len(left)),
         start=zeros(room + 1),
         links=np.empty(2 * len(graph.cycle) + 20 * room, np.int64),
@@ -99,7 +108,7 @@ def admit_all(graph: Graph, arcs: Array, left: Array, pays: bool, wanted: int = 
     while run.cursor < len(arcs) and run.wanted > 0:
         run.count = 0
         _admit_all(graph, run, SLICE)
-        run.wanted -= run.count
+        run.wanted, graph.patience = run.wanted - run.count, TOP
         start = run.start[: run.count + 1].tolist()
         links = run.links[: start[-1]].copy()
         found += [

@@ -3,11 +3,13 @@
 A new arc that the times break can be mended by moving its head earlier, with all that this pushes, or its
 tail later. Both searches run in step, breadth first. The first to end is applied, so a step costs what the
 smaller side does. If they meet with too little slack between them, they have found a short negative cycle.
+Along a long chain, breadth first moves the same points again and again. It then gives way to Dijkstra's order.
 """
 
 import numpy as np
 
 from unknot.core.arrays import Array, offsets, zeros
+from unknot.core.costs import TOP
 from unknot.jit.compiler import helper, inline, kernel, signed, unsigned
 from unknot.jit.state import State
 from unknot.jit.wide import Wide, get, put
@@ -17,6 +19,7 @@ HEAD, TAIL = range(2)  # a side follows arcs towards this end
 # The columns of `mark` and of `search`.
 _SEEN, _VIA, _QUEUED = range(3)
 _FIRST, _LAST, _REACHED, _SPENT = range(4)
+_FITS, _CYCLE, _GIVEN_UP, _WASTEFUL = range(4)
 
 
 class Graph(State):
@@ -31,10 +34,15 @@ class Graph(State):
     time: Array  # wide[point]
     shift: Array  # wide[2 * point + side] how far the search would move it
     mark: Array  # [2 * point + side, 3]
-    queue: Array  # [side, slot] a ring, whose size is a power of 2
+    queue: Array  # [side, slot] a ring, whose size is a power of 2; or a heap, with each place + 1 in `mark`
     reached: Array  # [side, point]
     search: Array  # [side, 4]
+    arc_work: int
     stamp: int = 0
+    is_heap: int = 0
+    loosens: int = 0  # a cycle then makes the new arc longer, and the search goes on
+    given: Array  # wide[1] by how much, so that every shift is this much less
+    patience: int = TOP  # the arcs after which a search gives up, as if it had found a cycle
     cycle: Array  # the arcs of the last negative cycle, the new one first
     cycle_size: int = 0
     work: int = 0
@@ -72,6 +80,8 @@ def new_graph(arcs: Arcs, points: int, links: int) -> Graph:
         queue=zeros((2, 1 << points.bit_length())),
         reached=zeros((2, points)),
         search=zeros((2, 4)),
+        arc_work=15 if len(ends) < 100_000 else 40,  # past that, most looks miss the processor's cache
+        given=zeros((1, 2)),
         cycle=zeros(points + 2),
     )
 
@@ -83,6 +93,24 @@ def slack(graph: Graph, arc: int) -> Wide:
     return get(graph.time, tail) + get(graph.length, arc) - get(graph.time, head)
 
 
+@helper
+def _sift(graph: Graph, side: int, point: int, at: int) -> None:
+    """Put a point into the heap at or from this place. The greatest shift is on top."""
+    heap, size, shift = graph.queue[side], graph.search[side, _LAST], get(graph.shift, 2 * point + side)
+    while True:
+        other = (at - 1) // 2
+        if at == 0 or get(graph.shift, 2 * heap[other] + side) >= shift:
+            other = 2 * at + 1
+            if other + 1 < size and get(graph.shift, 2 * heap[other + 1] + side) > get(
+                graph.shift, 2 * heap[other] + side
+            ):
+                other += 1
+            if other >= size or get(graph.shift, 2 * heap[other] + side) <= shift:
+                break
+        heap[at], graph.mark[2 * heap[other] + side, _QUEUED], at = heap[other], at + 1, other
+    heap[at], graph.mark[2 * point + side, _QUEUED] = point, at + 1
+
+
 @inline
 def _reach(graph: Graph, side: int, point: int, shift: Wide, via: int) -> None:
     mark, search, at = graph.mark, graph.search, unsigned(2 * point + side)
@@ -92,7 +120,10 @@ def _reach(graph: Graph, side: int, point: int, shift: Wide, via: int) -> None:
         search[side, _REACHED] += 1
     put(graph.shift, at, shift)
     mark[at, _VIA] = via
-    if not mark[at, _QUEUED]:
+    if graph.is_heap:
+        search[side, _LAST] += not mark[at, _QUEUED]
+        _sift(graph, side, point, (mark[at, _QUEUED] or search[side, _LAST]) - 1)
+    elif not mark[at, _QUEUED]:
         mark[at, _QUEUED] = 1
         graph.queue[side, search[side, _LAST] & graph.queue.shape[1] - 1] = point
         search[side, _LAST] += 1
@@ -115,7 +146,10 @@ def _scan(graph: Graph, side: int, excess: Wide) -> int:
     """Push the next point's neighbours. Return one at which the sides meet in a negative cycle, or -1."""
     point, mark = _next(graph, side), graph.mark
     graph.search[side, _SPENT] = _work_after_next(graph, side)
-    graph.search[side, _FIRST] += 1
+    graph.search[side, _FIRST] += 1 - graph.is_heap
+    graph.search[side, _LAST] -= graph.is_heap
+    if graph.is_heap and graph.search[side, _LAST]:
+        _sift(graph, side, graph.queue[side, graph.search[side, _LAST]], signed(0))
     mark[2 * point + side, _QUEUED] = 0
     shift, time = get(graph.shift, 2 * point + side), get(graph.time, point)
     for slot in range(graph.start[side, point], graph.start[side, point + 1]):
@@ -124,10 +158,13 @@ def _scan(graph: Graph, side: int, excess: Wide) -> int:
             continue
         apart = get(graph.time, other) - time if side == HEAD else time - get(graph.time, other)
         pushed, at = shift + apart - get(graph.length, arc), 2 * other + side
-        if pushed > 0 and (mark[at, _SEEN] != graph.stamp or pushed > get(graph.shift, at)):
+        if pushed > get(graph.given, 0) and (mark[at, _SEEN] != graph.stamp or pushed > get(graph.shift, at)):
             _reach(graph, side, other, pushed, arc)
-            if mark[at ^ 1, _SEEN] == graph.stamp and pushed + get(graph.shift, at ^ 1) > excess:
-                return other
+            overlap = pushed + get(graph.shift, at ^ 1) - excess
+            if mark[at ^ 1, _SEEN] == graph.stamp and overlap > get(graph.given, 0):
+                if not graph.loosens:
+                    return other
+                put(graph.given, 0, overlap)
     return -1
 
 
@@ -143,30 +180,45 @@ def _trace(graph: Graph, arc: int, meeting: int) -> None:
 
 
 @helper
-def admit(graph: Graph, arc: int, moves: bool) -> bool:
-    """Whether an arc can join the active ones. If so, and it `moves`, the times then satisfy it too."""
-    excess, search = 0 - slack(graph, arc), graph.search
-    graph.work += 10
-    if excess <= 0:
-        return True
+def _search(graph: Graph, arc: int, excess: Wide, moves: bool) -> int:
+    search, outcome = graph.search, _FITS
     graph.stamp += 1
     for side in range(2):
         search[side, _FIRST] = search[side, _LAST] = search[side, _REACHED] = search[side, _SPENT] = 0
         _reach(graph, side, signed(graph.end[arc, side]), excess, arc)
     side = signed(HEAD)
     meeting = signed(graph.end[arc, HEAD]) if graph.end[arc, HEAD] == graph.end[arc, TAIL] else signed(-1)
-    while meeting < 0 and search[side, _FIRST] < search[side, _LAST]:
+    while meeting < 0 and outcome == _FITS and search[side, _FIRST] < search[side, _LAST]:
         side = signed(_work_after_next(graph, signed(TAIL)) < _work_after_next(graph, signed(HEAD)))
-        meeting = _scan(graph, side, excess)
-    graph.work += 60 + 12 * (search[HEAD, _SPENT] + search[TAIL, _SPENT])
+        if search[HEAD, _SPENT] + search[TAIL, _SPENT] > graph.patience:
+            outcome = _GIVEN_UP
+        elif search[side, _FIRST] > 2 * search[side, _REACHED] + 50:
+            outcome = _WASTEFUL
+        else:
+            meeting = _scan(graph, side, excess)
+    graph.work += 60 + graph.arc_work * (search[HEAD, _SPENT] + search[TAIL, _SPENT])
     if meeting >= 0:
         _trace(graph, arc, meeting)
-        return False
-    for at in range(search[side, _REACHED] if moves else 0):
+        return _CYCLE
+    for at in range(search[side, _REACHED] if moves and outcome == _FITS else 0):
         point = graph.reached[side, at]
-        shift, time = get(graph.shift, 2 * point + side), get(graph.time, point)
-        put(graph.time, point, time - shift if side == HEAD else time + shift)
-    return True
+        shift, time = get(graph.shift, 2 * point + side) - get(graph.given, 0), get(graph.time, point)
+        if shift > 0:
+            put(graph.time, point, time - shift if side == HEAD else time + shift)
+    return outcome
+
+
+@helper
+def admit(graph: Graph, arc: int, moves: bool) -> bool:
+    """Whether an arc can join the active ones. If so, and it `moves`, the times then satisfy it too."""
+    excess = 0 - slack(graph, arc)
+    graph.work += 10
+    outcome = _FITS if excess <= 0 else _search(graph, arc, excess, moves)
+    if outcome == _WASTEFUL:
+        graph.is_heap = 1
+        outcome = _search(graph, arc, excess, moves)
+        graph.is_heap = 0
+    return outcome == _FITS
 
 
 @helper
@@ -180,8 +232,14 @@ def cycle_length(graph: Graph) -> Wide:
 @helper
 def loosen(graph: Graph, arc: int, moves: bool) -> None:
     """Make an arc just so long that it can join the active ones."""
-    while not admit(graph, arc, moves):
-        put(graph.length, arc, get(graph.length, arc) - cycle_length(graph))
+    excess = 0 - slack(graph, arc)
+    if excess > 0:
+        graph.is_heap = graph.loosens = 1
+        is_loop = _search(graph, arc, excess, moves) == _CYCLE
+        put(graph.length, arc, get(graph.length, arc) + (excess if is_loop else get(graph.given, 0)))
+        put(graph.given, 0, 0)
+        graph.is_heap = graph.loosens = 0
+    graph.work += 10
 
 
 @inline

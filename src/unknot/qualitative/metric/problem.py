@@ -158,14 +158,23 @@ class MetricProblem(Problem):
         return links[is_open], atoms[is_open]
 
     @cached_property
-    def growing_order(self) -> Array:
-        """The links, so that each new node is tied to the earlier ones at once, and by as many as can be.
+    def node_ranks(self) -> Array:
+        """An order in which each node is tied to the earlier ones at once, and by as many links as can be.
 
         Little then has to move for it, and a wrong link is outvoted before others build on it.
         """
         joining = self.source != self.target
-        rank = cardinality_ranks(self.size, self.source[joining], self.target[joining])
-        return np.lexsort((-self.weight, np.maximum(rank[self.source], rank[self.target])))
+        return cardinality_ranks(self.size, self.source[joining], self.target[joining])
+
+    @cached_property
+    def link_ranks(self) -> Array:
+        """[link + 1] each comes with its later node, and the nodes' own arcs before all."""
+        order = np.lexsort(
+            (-self.weight, np.maximum(self.node_ranks[self.source], self.node_ranks[self.target]))
+        )
+        ranks = np.full(len(self) + 1, -1)
+        ranks[order] = np.arange(len(self))
+        return ranks
 
     def identity(self) -> Refinement:
         """No atom at all."""

@@ -53,7 +53,9 @@ class MetricTester(Tester):
         np.subtract.at(atoms, arcs.link[failing], 1 << arcs.atom[failing])
         return atoms[:, None]
 
-    def admit(self, weight: Array, pays: bool, max_cycles: int = TOP) -> Task[list[Cycle]]:
+    def admit(
+        self, weight: Array, pays: bool, max_cycles: int = TOP, patience: int = TOP
+    ) -> Task[list[Cycle]]:
         """Make the units of the hard links and those of positive weight active, but for what cycles take."""
         graph, links = self.graph, self.problem.arcs.link
         left = np.append(np.where(self.problem.hard, TOP, weight), TOP)
@@ -67,9 +69,9 @@ class MetricTester(Tester):
         elif (yield from self.load(wanted)):
             return []
         else:
-            arcs, key = np.flatnonzero(wanted), np.append(np.argsort(self.problem.growing_order), -1)
+            arcs, key = np.flatnonzero(wanted), self.problem.link_ranks
         arcs = arcs[np.argsort(key[links[arcs]], kind="stable")]
-        cycles = yield from admit_all(graph, arcs, left, pays, max_cycles)
+        cycles = yield from admit_all(graph, arcs, left, pays, max_cycles, patience)
         # After an early end, the times mean nothing for the links that were not reached.
         self._is_warm = self._is_warm or len(cycles) < max_cycles
         return cycles

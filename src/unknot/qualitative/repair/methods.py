@@ -19,10 +19,10 @@ from unknot.qualitative.metric.tester import MetricTester
 from unknot.qualitative.problem import Problem, Refinement
 from unknot.qualitative.repair.anneal_scenario import MAX_NODES, anneal_scenario
 from unknot.qualitative.repair.anneal_timeline import anneal_timeline
-from unknot.qualitative.repair.exchange import exchange_links
 from unknot.qualitative.repair.ihs_oracle import LinkOracle
 from unknot.qualitative.repair.metric_engines import CycleOracle, put_back_bounds, search_differences
 from unknot.qualitative.repair.oll_oracle import core_guided
+from unknot.qualitative.repair.placing import place_nodes
 from unknot.qualitative.repair.polypus import Settings, greedus, polypus
 from unknot.qualitative.repair.prior import PRIOR
 from unknot.qualitative.repair.put_back import put_back
@@ -60,7 +60,7 @@ def _hard_links(block: Block) -> Task[None]:
 
 def _local_search(block: Block, thread: int = 0) -> Task[None]:
     if isinstance(block.problem, MetricProblem):
-        return exchange_links(block.problem, block.best, block.options.seed + thread)
+        return place_nodes(block.problem, block.best, block.options.seed + thread)
     if block.tester.on_a_line:
         return anneal_timeline(block.problem, block.best, block.options.seed + thread)
     if block.problem.size <= MAX_NODES:
@@ -117,10 +117,12 @@ def with_helpers(task: Task[None], block: Block) -> Task[None]:
 
 def _auto_with_numbers(block: Block, problem: MetricProblem) -> Task[None]:
     """Negative cycles suit hitting sets, and disjunctions clause learning. No prior is fitted to these."""
-    disjunctive = len(np.unique(problem.open_clauses[0])) / len(problem)
-    prior = {"ihs": {"bias": tuning.METRIC_ODDS - tuning.METRIC_ODDS_FALL * math.sqrt(disjunctive)}}
+    disjunctive = math.sqrt(len(np.unique(problem.open_clauses[0])) / len(problem))
+    prior = {"ihs": {"bias": tuning.METRIC_ODDS - tuning.METRIC_ODDS_FALL * disjunctive}}
     arms = [Arm("ihs", [_ihs(block)]), Arm("search", [_search(block)])]
-    helper = Helper([_local_search(block)], lambda: tuning.ANNEALING_SHARE)
+    helper = Helper(
+        [_local_search(block)], lambda: tuning.PLACING_SHARE + tuning.ANNEALING_SHARE * disjunctive
+    )
     yield from Bandit(arms, [helper], block.best, {}, prior, 1_000_000 + 500 * len(problem)).play()
 
 

@@ -37,9 +37,7 @@ def _relaxation(tester: MetricTester, atoms: Array) -> Task[Stretched | None]:
         return None
     weight = np.append(problem.weight, 0)[arcs.link]
     order = np.flatnonzero(wanted)
-    order = order[
-        np.argsort(np.append(np.argsort(problem.growing_order), -1)[arcs.link[order]], kind="stable")
-    ]
+    order = order[np.argsort(problem.link_ranks[arcs.link[order]], kind="stable")]
     chosen = Arcs(*(column[order] for column in arcs))
     tester.graph.time[:] = yield from least_moves(
         chosen, np.where(may_move, weight, UNLIMITED)[order], problem.points
@@ -61,6 +59,7 @@ class Stretching:
     problem: MetricProblem
     start: Refinement  # of its links without their soft bounds
     bound: int = 0
+    rough: Refinement | None = None  # breaks few bounds and nothing else, for want of a better answer
     _found: list[tuple[Array, Stretched]] = field(default_factory=list)
     _rest: Refinement | None = None
 
@@ -95,8 +94,10 @@ class Stretching:
 
     def run(self) -> Task[None]:
         problem = self.problem
-        _, rest = yield from first_cycles(MetricTester(replace(problem, weight=np.where(problem.hard, 0, 1))))
-        testers = []
+        _, rest = yield from first_cycles(
+            MetricTester(replace(problem, weight=np.where(problem.hard, 0, np.maximum(problem.weight, 1))))
+        )
+        self.rough, testers = None if problem.hard[problem.broken(rest)].any() else rest.copy(), []
         for links in unsolved_parts(problem, rest):
             testers.append(tester := MetricTester(problem.subset(links).compact()))
             found = yield from _relaxation(tester, self._atoms(links))

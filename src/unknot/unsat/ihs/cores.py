@@ -49,17 +49,20 @@ def _ask_mip(search: HittingSetSearch) -> Task[bool]:
         columns,
         1.0 + 0 * columns,
     )
-    bound, chosen = 0, None
-    with closing(solve_apart(mip, {"mip_max_nodes": _MAX_NODES}, math.inf)) as reports:
+    bound, chosen, cutoff = 0, None, min(search.upper, _MAX_COST + 1)
+    options = {"mip_max_nodes": _MAX_NODES, "objective_bound": cutoff - 0.5}
+    with closing(solve_apart(mip, options, math.inf)) as reports:
         for report in reports:
             yield 0  # waiting is no work, so that runs repeat
-            if report and report.point is not None:
-                bound, chosen = math.ceil(max(0, report.bound) - 0.01), np.flatnonzero(report.point > 0.5)
-    if chosen is None or not np.logical_or.reduceat(np.isin(columns, chosen), search.core_start[:-1]).all():
-        return False
-    vector = search.start[:-1] + np.isin(np.arange(len(search.low)), chosen)
-    if (cost := int(search.cost[vector].sum())) < search.upper:
-        search.best, search.upper = vector, cost
+            if report:
+                bound = max(bound, math.ceil(min(max(0, report.bound), cutoff) - 0.01))
+                chosen = chosen if report.point is None else np.flatnonzero(report.point > 0.5)
+    if chosen is not None:
+        if not np.logical_or.reduceat(np.isin(columns, chosen), search.core_start[:-1]).all():
+            return False
+        vector = search.start[:-1] + np.isin(np.arange(len(search.low)), chosen)
+        if (cost := int(search.cost[vector].sum())) < search.upper:
+            search.best, search.upper = vector, cost
     search.lower = max(search.lower, min(bound, search.upper))
     return search.upper <= max(search.lower, search.enough)
 
