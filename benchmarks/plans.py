@@ -48,8 +48,8 @@ class Plan(NamedTuple):
 
 
 def random_plan(tasks, shape, seed, wrong=0.05, max_weight=1):
-    """With windows, a link has a least and a greatest lag, each up to 3 off the truth, and a wrong one is 5 to
-    29 off. With deadlines it has only the least, and every tenth task is due. The rows are shuffled.
+    """With windows, a link has a least and a greatest lag, each up to 3 off the truth, and a wrong one is
+    5 to 29 off. With deadlines it has only the least, and every tenth task is due. The rows are shuffled.
     """
     rng, (reach, kind) = random.Random(seed), SHAPES[shape]
     durations, start, links, planted = [rng.randint(1, 10) for _ in range(tasks)], [0], [], 0

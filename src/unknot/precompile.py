@@ -110,6 +110,19 @@ def _other_qualitative_engines() -> None:
         repair(network, method="anneal", time_limit=_BRIEFLY, effort=0)
 
 
+def _numbers() -> None:
+    """The three nodes cannot be apart in any order, so that every engine has something to do."""
+    network = Network()
+    for node, other in ("ab", "bc", "ca"):
+        network.add_bounds(node, earliest=0, latest=7, min_duration=3, weight=1)
+        network.add(node, "before|after", other)
+    network.add("a", "before", "a", lag=1)
+    for method in ("search", "ihs", "anneal"):
+        repair(network, method=method, time_limit=_BRIEFLY)
+    repair(network, stretch=True)
+    infer(network, "a", "b", windows=True)
+
+
 def jobs() -> list[Callable[[], None]]:
     """The longest come first."""
     return [
@@ -117,6 +130,7 @@ def jobs() -> list[Callable[[], None]]:
         _simplex,
         _core_and_cut_engines,
         _other_qualitative_engines,
+        _numbers,
         *(partial(_branch_and_bound, *layout) for layout in _LAYOUTS),
         *(partial(_closure_solver, size) for size in range(2, PLANE + 1)),
         *(partial(_order_solver, points) for points in range(64, MAX_POINTS + 1, 64)),

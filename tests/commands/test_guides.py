@@ -10,6 +10,7 @@ from conftest import ROOT
 PAGES = [
     *sorted((ROOT / "docs" / "guides").glob("*.md")),
     ROOT / "docs/api.md",
+    ROOT / "docs/numbers.md",
     ROOT / "docs/architecture.md",
     ROOT / "docs/cost-networks.md",
 ]

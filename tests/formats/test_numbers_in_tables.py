@@ -58,7 +58,8 @@ def test_a_conflict_adds_up():
 
 def test_every_window_of_chronoland():
     links = f"{LINKS}\nK1,meets,K2\nS1,meets,S2\nK1,SS,S1\nS1,SF,K1\nK2,SF,S2\nS2,FF,K2\n"
-    nodes = "node,earliest,latest,min_duration,max_duration\nK1,1200,,0,10\nK2,,1300,35,\nS1,,,20,100\nS2,,,20,100"
+    nodes = "node,earliest,latest,min_duration,max_duration\n"
+    nodes += "K1,1200,,0,10\nK2,,1300,35,\nS1,,,20,100\nS2,,,20,100"
     windows = unknot.infer(network(links, nodes), windows=True).windows
     assert {node: list(own.values()) for node, own in windows.items()} == {
         "K1": [[1200, 1260], [1200, 1265], [0, 10]],
@@ -107,7 +108,7 @@ def test_a_column_may_name_its_unit():
     result = unknot.infer(
         network(f"{LINKS}\na,before,b\n", "node,earliest (BC),latest (BC)\na,900,800\nb,,850\n"), windows=True
     )
-    assert result.windows["b"]["start"] == [-899, -848] and "900 BC to 850 BC" in describe_inference(result)
+    assert result.windows["b"]["start"] == [-899, -848] and "900 BC to 849 BC" in describe_inference(result)
 
 
 def test_a_task_list_in_working_days():

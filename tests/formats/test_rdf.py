@@ -18,7 +18,8 @@ HEAD = """@prefix : <http://example.org/> . @prefix t: <http://www.w3.org/2006/t
 @prefix x: <http://www.w3.org/2001/XMLSchema#> . @prefix g: <http://www.opengis.net/ont/geosparql#> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix s: <http://www.w3.org/2000/01/rdf-schema#> .
 """
-SPAN = ':a t:hasBeginning [ t:inXSDDateTimeStamp "2020-02-01T00:00:00Z" ] ; t:hasEnd [ t:inXSDDateTimeStamp "{}" ]'
+SPAN = ':a t:hasBeginning [ t:inXSDDateTimeStamp "2020-02-01T00:00:00Z" ] ; '
+SPAN += 't:hasEnd [ t:inXSDDateTimeStamp "{}" ]'
 
 
 def read(text, name="a.ttl"):
@@ -65,7 +66,8 @@ def written(document, name, drop=False):
         (':p t:inXSDDateTimeStamp "2020-01-01T11:00:00.01+11:00", "2020-01-01T00:00:00.010Z"', True),
         (':p t:inXSDDateTimeStamp "2020-01-01T11:00:00.01+11:00", "2020-01-01T00:00:00.02Z"', False),
         (
-            ':q t:inXSDDate "2020-01-01Z" . :p t:inXSDDateTimeStamp "2020-01-01T23:00:00-05:00" ; t:inXSDDate "2020-01-01"',
+            ':q t:inXSDDate "2020-01-01Z" . '
+            ':p t:inXSDDateTimeStamp "2020-01-01T23:00:00-05:00" ; t:inXSDDate "2020-01-01"',
             True,
         ),
         (SPAN.format("2020-03-01T00:00:00Z") + ' ; t:hasXSDDuration "P1M"^^x:duration', True),
@@ -108,16 +110,19 @@ def test_points_and_lines_are_named_and_left_out():
     ("text", "old", "new"),
     [
         (":a a t:Instant ; t:intervalBefore :b .", "intervalBefore", "before"),
-        (":a g:ehInside :b . :b g:sfContains :c ; g:sfDisjoint :a . :a g:rcc8ntpp :b .", "sfDisjoint", "sfContains"),
+        (":a g:ehInside :b . :b g:sfContains :c ; g:sfDisjoint :a . :a g:rcc8ntpp :b .",
+         "sfDisjoint", "sfContains"),
         (":p owl:inverseOf t:before . :a :p :b ; t:before :b . :b t:after :a .", ":a :p", ":a t:before"),
         (
-            ':p t:inXSDgYear "2020"^^x:gYear ; t:before :q, :r . :q t:inXSDDate "1990-06-01" . :r t:inXSDDate "1990-07-01" .',
+            ':p t:inXSDgYear "2020"^^x:gYear ; t:before :q, :r . '
+            ':q t:inXSDDate "1990-06-01" . :r t:inXSDDate "1990-07-01" .',
             '"2020"', '"1990"',
         ),
         (
             ':a t:hasXSDDuration "P9D", "PT36H" ; t:hasDuration [ t:hours 36 ] .', '"P9D"', '"P1DT43200S"',
         ),
-        (':a t:hasXSDDuration "P1D", "PT24H" ; t:hasDuration [ t:days 2 ] ; a :X .', "t:hasDuration [ t:days 2 ] ;", ""),
+        (':a t:hasXSDDuration "P1D", "PT24H" ; t:hasDuration [ t:days 2 ] ; a :X .',
+         "t:hasDuration [ t:days 2 ] ;", ""),
     ],
 )  # fmt: skip
 def test_turtle_is_edited_in_place(text, old, new):
@@ -133,7 +138,8 @@ def random_graph(rng):
         day = f'"2020-01-{rng.randint(10, 20)}"^^x:date'
         said = [f"t:{rng.choice(relations.split())} {rng.choice(nodes)}"] * 4 + [
             f"t:inXSDDate {day}", f't:hasXSDDuration "P{rng.randint(0, 5)}D"^^x:duration',
-            f"t:{rng.choice(['hasEnd', 'hasBeginning'])} [ t:inXSDDate {day} ]", f"owl:sameAs {rng.choice(nodes)}",
+            f"t:{rng.choice(['hasEnd', 'hasBeginning'])} [ t:inXSDDate {day} ]",
+            f"owl:sameAs {rng.choice(nodes)}",
         ]  # fmt: skip
         lines.append(f"{rng.choice(nodes)} {' ; '.join(rng.sample(said, rng.randint(1, 2)))} .")
     return "\n".join(lines)
@@ -171,6 +177,13 @@ def test_merged_files_share_names_but_no_blank_node():
     assert unknot.check(unknot.merge(networks, names=["1", "2", "3"])).status == "inconsistent"
 
 
+def test_xml_may_declare_its_encoding_and_entities():
+    text = """<?xml version="1.0" encoding="ISO-8859-1"?><!DOCTYPE r [<!ENTITY t "http://www.w3.org/2006/time#">]>
+        <r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:t="&t;">
+        <r:Description r:about="urn:x/é"><t:before r:resource="urn:x/b"/></r:Description></r:RDF>"""
+    assert [link.id for link in read(text.encode("latin-1"), "a.xml").problems[0].links] == ["é before b"]
+
+
 ENTITIES = "".join(f'<!ENTITY e{k + 1} "{f"&e{k};" * 9}">' for k in range(9))
 XML = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">{}</rdf:RDF>'
 
@@ -188,6 +201,12 @@ XML = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">{}</rdf:
             f'<!DOCTYPE r [<!ENTITY e0 "aaaaaaaaa">{ENTITIES}]>{XML}'.encode(),
             "an entity must stand for",
         ),
+        (
+            "a.owl",
+            b'<Ontology xmlns="http://www.w3.org/2002/07/owl#" ontologyIRI="urn:x"/>',
+            "this is OWL/XML",
+        ),
+        ("a.rdf", XML.format("<rdf:Description><rdf:value>" * 100_000).encode(), r"a\.rdf"),
         ("a.owl", XML.format("<a").encode(), "not valid RDF/XML"),
     ],
     ids=lambda value: str(value)[:30],

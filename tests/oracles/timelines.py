@@ -110,7 +110,7 @@ class Timeline:
         return self.solver(*(self.facts[link].holds() for link in links), *more).check() == z3.sat
 
     def _cheapest(self, statements):
-        """The least weight to give up, and the constraints that say that no more is. None if there is none."""
+        """The least weight to give up, if any will do, and the constraints that say that no more is."""
         hard = [said for said, fact in zip(statements, self.facts) if fact.weight is None]
         soft = [
             z3.If(said, 0, int(2 * fact.weight)) for said, fact in zip(statements, self.facts) if fact.weight
@@ -125,7 +125,7 @@ class Timeline:
         return self._cheapest([fact.holds() for fact in self.facts])
 
     def _extreme(self, constraints, term):
-        """The infimum. Optimize is trusted with conjunctions only, so each model's atoms are taken in turn."""
+        """The infimum. Optimize is trusted with conjunctions only, so it gets each model's atoms."""
         solver, least = self.solver(*constraints), None
         atoms = {atom for said in solver.assertions() for atom in _atoms(said)}
         while solver.check() == z3.sat:

@@ -90,7 +90,7 @@ def repair(
     The time limit and Ctrl-C both return the best repair so far, with a proven lower bound.
     `keep` names links that must not change, and `alternatives` asks for other optimal repairs.
     `effort` scales the work spent afterwards on explaining, which `seconds` does not count; 0 skips it.
-    With `stretch`, bounds are moved by the least weighted sum, and a link is dropped only if that cannot help.
+    With `stretch`, bounds are moved by the least weighted sum, and only what must go is dropped.
     """
     require_network(network)
     require_one_of("method", method, METHODS)
@@ -295,8 +295,7 @@ def infer(
         if windows and answers:
             limits = {
                 "windows": shown_windows(problem, network.nodes, answers[1]),
-                "axis": problem.axis,
-                "mentions": network.mentions,
+                "original": network.copy(),
             }
     else:
         found = possible_relations(network, first[distinct], second[distinct], closure, clock)

@@ -18,7 +18,7 @@ from unknot.qualitative.model.link import Link
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import CheckResult, RepairResult
 from unknot.report import drawing, wording
-from unknot.report.sums import Calendar
+from unknot.report.calendar import Calendar
 
 # Past these a browser slows down and no reader gains. The page says what it leaves out.
 _MAX_NODES, _MAX_EDGES, _MAX_CARDS, _MAX_STEPS = 4000, 15_000, 500, 200

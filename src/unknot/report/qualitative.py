@@ -17,8 +17,8 @@ from unknot.qualitative.model.results import (
     SplitResult,
 )
 from unknot.report import wording
+from unknot.report.calendar import Calendar
 from unknot.report.drawing import bars
-from unknot.report.sums import Calendar, range_text, slack_text, span_text
 from unknot.report.wording import amount, counted, place, statement
 
 P = ParamSpec("P")
@@ -137,21 +137,13 @@ def describe_check(result: CheckResult, with_solution: bool = True) -> Iterator[
 
 
 def _windows(result: InferResult) -> Iterator[str]:
-    if (axis := result.axis) is None or not result.windows:
+    if not result.windows or (network := result.original) is None:
         return
-    rows = [("", "start", "end", "duration", "slack")]
-    for node, own in result.windows.items():
-        start, end, duration = own.values()
-        name = wording.named(node, result.mentions.get(node))
-        rows.append(
-            (
-                printable(name)[:60],
-                span_text(axis, *start),
-                span_text(axis, *end),
-                range_text(axis, *duration),
-                slack_text(axis, *start),
-            )
-        )
+    calendar, rows = Calendar(network), [["", "start", "end", "duration", "slack"]]
+    rows += (
+        [printable(wording.node(network, node))[:60], *calendar.window(own)]
+        for node, own in result.windows.items()
+    )
     widths = [max(map(len, column)) for column in zip(*rows)]
     yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 

@@ -10,7 +10,7 @@ from unknot.qualitative.explain.sums import Accountant
 from unknot.qualitative.model.bounds import DATE_LINK, Needs
 from unknot.qualitative.model.labelling import Labelled
 from unknot.qualitative.model.link import Link
-from unknot.qualitative.model.network import Mention, Network
+from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import CheckResult, Mark, Repair, RepairResult
 from unknot.report.sums import moved_text, sum_text
 
@@ -45,11 +45,8 @@ def title(result: Result) -> str:
 
 
 def node(network: Network, name: str) -> str:
-    return named(name, network.mentions.get(name))
-
-
-def named(name: str, mention: Mention | None) -> str:
     """A name that is itself a word needs no other."""
+    mention = network.mentions.get(name)
     if not mention or mention.words in ("", name) or name.isalpha():
         return name
     date = f", {mention.value}" if mention.value not in ("", mention.words) else ""
@@ -185,7 +182,7 @@ def cautions(result: Result) -> Iterator[str]:
         if result.dropped_cost:
             yield f"No move could save the links that were changed. They weigh {amount(result.dropped_cost)}."
         if result.tolerance:
-            yield f"A strict order needs any bit more than the least cost. These moves add {result.tolerance:.2g}."
+            yield f"A strict order needs a bit more than that. These moves add {result.tolerance:.2g}."
     elif isinstance(result, Optimum) and result.tolerance:
         yield f"Costs were rounded: the best answer may beat the bound by up to {amount(result.tolerance)}."
     if isinstance(result, RepairResult):

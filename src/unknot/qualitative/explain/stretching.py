@@ -1,4 +1,4 @@
-"""`--stretch`: drop the lightest links that have no number to move, if any must go, and then move the least."""
+"""`--stretch`: drop the lightest links that no move can save, and then move bounds by the least."""
 
 import math
 from dataclasses import replace

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from unknot.core.clock import finish
-from unknot.qualitative.metric.atoms import ATOMS, GREATEST, LEAST, ORDER
+from unknot.qualitative.metric.atoms import ATOMS, GREATEST, LEAST
 from unknot.qualitative.metric.graph import HEAD, TAIL
 from unknot.qualitative.metric.problem import metric_problem
 from unknot.qualitative.metric.tester import MetricTester
 from unknot.qualitative.model.axis import Axis, axis_of
-from unknot.qualitative.model.bounds import GAPS, PLACES
+from unknot.qualitative.model.bounds import PLACES
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.values import Exact, value_text
 from unknot.qualitative.problem import Problem
@@ -77,13 +77,6 @@ class Accountant:
             if atom == ATOMS and (durations := self._durations.get(network.numbers[node])):
                 link, atom = max(durations, key=lambda one: self._limit(one, 0)), LEAST
                 found.added |= {link}.difference(conflict)
-            elif (
-                0 <= atom < LEAST
-                and (lag := network.bounds.get(link))
-                and ORDER[atom][:2] == GAPS[lag.kind]
-                and self._limit(link, 0) > 0
-            ):
-                atom = LEAST
             found.links += [link] * (link >= 0)
             if atom in (LEAST, GREATEST):
                 bound = network.bounds[link]

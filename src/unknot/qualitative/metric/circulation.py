@@ -1,8 +1,8 @@
 """The least weighted sum of moves that lets a set of arcs hold, as the dual of a minimum-cost circulation.
 
 An arc costs its length for each unit of flow, and takes as much as its weight. A flow is optimal just if its
-residual graph has no negative cycle, and the times that show this are the answer. So cancelling such cycles is
-the exact check of any flow, and mends what rounding or strictness left. From no flow at all it often ends
+residual graph has no negative cycle, and the times that show this are the answer. So cancelling such cycles
+is the exact check of any flow, and mends what rounding or strictness left. From no flow at all it often ends
 before HiGHS would have started. Where it does not, HiGHS finds the flow in floats.
 """
 

@@ -10,6 +10,7 @@ from unknot.core.costs import TOP
 from unknot.jit.compiler import helper, kernel
 from unknot.jit.state import State, take_work
 from unknot.jit.wide import get
+from unknot.qualitative.metric.atoms import LEAST
 from unknot.qualitative.metric.graph import HEAD, TAIL, Graph, admit, cycle_length, withdraw
 from unknot.qualitative.problem import Cycle
 
@@ -29,10 +30,27 @@ class _Pass(State):
 
 
 @helper
-def list_links(graph: Graph, seen: Array, into: Array, size: int) -> int:
+def _use_strongest(graph: Graph) -> None:
+    """Of a link's bound and its order between the same two points, the cycle takes the shorter arc."""
+    for at in range(graph.cycle_size):
+        arc = graph.cycle[at]
+        first, last = graph.first[graph.link[arc]], graph.first[graph.link[arc] + 1]
+        for other in range(first, last if last - first <= 4 else first):
+            is_parallel = (
+                graph.end[other, HEAD] == graph.end[arc, HEAD]
+                and graph.end[other, TAIL] == graph.end[arc, TAIL]
+            )
+            has_bound = max(graph.atom[arc], graph.atom[other]) >= LEAST
+            if is_parallel and has_bound and get(graph.length, other) < get(graph.length, graph.cycle[at]):
+                graph.cycle[at] = other
+
+
+@helper
+def _list_links(graph: Graph, seen: Array, into: Array, size: int) -> int:
     """Append the links of the last cycle, and return the new size. A node's least duration is left out
     where the cycle is negative without it.
     """
+    _use_strongest(graph)
     total, of_nodes = cycle_length(graph), graph.first[len(seen) - 1]
     graph.stamp += 1
     graph.work += 25 * graph.cycle_size
@@ -70,7 +88,7 @@ def _admit_all(graph: Graph, run: _Pass, budget: int) -> None:
             left[graph.link[arc]] = 0
             withdraw(graph, graph.link[arc])
             continue
-        last, lightest = list_links(graph, run.seen, run.links, first), graph.link[arc]
+        last, lightest = _list_links(graph, run.seen, run.links, first), graph.link[arc]
         for link in run.links[first:last]:
             lightest = (
                 link

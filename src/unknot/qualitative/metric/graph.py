@@ -3,7 +3,7 @@
 A new arc that the times break can be mended by moving its head earlier, with all that this pushes, or its
 tail later. Both searches run in step, breadth first. The first to end is applied, so a step costs what the
 smaller side does. If they meet with too little slack between them, they have found a short negative cycle.
-Along a long chain, breadth first moves the same points again and again. It then gives way to Dijkstra's order.
+Along a long chain, breadth first moves the same points many times, and then gives way to Dijkstra's order.
 """
 
 import numpy as np

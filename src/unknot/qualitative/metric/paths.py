@@ -89,7 +89,7 @@ def relax(graph: Graph, side: int, distance: Array, roots: Array) -> Task[bool]:
 
 
 def relax_from(graph: Graph, side: int, distance: Array, roots: Array, otherwise: int | None) -> Task[bool]:
-    """Fill in the distances from these points. Those that they do not reach start from `otherwise`, or stay FAR.
+    """Fill in the distances from these points. Those out of reach start from `otherwise`, or stay FAR.
 
     A few roots take about two passes over the arcs, where all points at once take ten.
     """

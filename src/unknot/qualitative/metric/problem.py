@@ -1,7 +1,7 @@
 """A network with numbers as the engines see it: each link is atoms, and each atom an arc between two points.
 
 An arc says that time[head] <= time[tail] + length. A length is a number of ticks times `TICK`, less 1 if the
-arc is strict. No cycle has `TICK` arcs, so one is negative just if its ticks are, or they are 0 and it is strict.
+arc is strict. No cycle has `TICK` arcs, so one is negative just if its ticks are, or are 0 and it is strict.
 """
 
 import math

@@ -42,7 +42,7 @@ def no_windows(problem: MetricProblem) -> Array:
 
 
 def narrow_windows(problem: MetricProblem, atoms: Array, windows: Array) -> Task[None]:
-    """From `no_windows` to those that the atoms allow. They are never too narrow, wherever the clock stops."""
+    """From `no_windows` to those that the atoms allow. Wherever the clock stops, none is too narrow."""
     arcs = problem.arcs if atoms is problem.atoms else problem.arcs_of(atoms)
     graph = new_graph(arcs, problem.points, len(problem))
     graph.active[:] = True
@@ -64,7 +64,7 @@ def narrow_windows(problem: MetricProblem, atoms: Array, windows: Array) -> Task
 
 
 def _narrow_durations(problem: MetricProblem, arcs: Arcs, nodes: Array, durations: Array) -> Task[None]:
-    """Claim that a node lasts as little, or as long, as is not yet ruled out, and loosen that until it holds."""
+    """Claim that a node lasts as little, or as long, as is not ruled out, and loosen that to fit."""
     is_inner = np.maximum(arcs.head, arcs.tail) < problem.points - 1
     component = strong_components(problem.points, arcs.tail[is_inner], arcs.head[is_inner])
     none = zeros(2 * len(nodes))

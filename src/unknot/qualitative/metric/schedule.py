@@ -121,16 +121,19 @@ class Schedule:
 
     def solution(self, nodes: Sequence[str]) -> dict[str, Any]:
         """In the input's units."""
-        times, axis = self.settle()[:-1].tolist(), self.problem.axis
-        starts = {time: axis.show_place(self.problem.on_axis(time)) for time in set(times)}
+        problem, times, axis = self.problem, self.settle()[:-1].tolist(), self.problem.axis
+        starts = {time: axis.show_place(problem.on_axis(time)) for time in set(times)}
         if self.problem.each == 1:
             return {node: starts[time] for node, time in zip(nodes, times)}
-        ends = starts
-        if axis.working_days:
-            ends = {
-                time: axis.show_place(self.problem.on_axis(time), is_early=True) for time in set(times[1::2])
+        if not axis.working_days:
+            return {
+                node: [starts[start], starts[end]] for node, start, end in zip(nodes, times[::2], times[1::2])
             }
+        # Over a weekend, a task ends on Friday and starts on Monday. So does an instant, unless Friday is its limit.
+        ends = {time: axis.show_place(problem.on_axis(time), is_early=True) for time in set(times[1::2])}
+        is_due = (problem.gap[:, 0] == ORIGIN) & (problem.bounded >> GREATEST == 1)
+        due = set((from_wide(problem.lengths[is_due, 1]) // TICK).tolist())
         return {
-            node: [starts[start], (ends if start < end else starts)[end]]
+            node: [starts[start], ends[end]] if start < end else [(ends if end in due else starts)[end]] * 2
             for node, start, end in zip(nodes, times[::2], times[1::2])
         }

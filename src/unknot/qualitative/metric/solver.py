@@ -89,7 +89,7 @@ class DifferenceSolver(ClauseSolver):
     """`dropped` has each link's relaxation literal. `on_model` is called while the graph holds a solution."""
 
     def __init__(self, problem: MetricProblem, graph: Graph, on_model: Callable[[], None]) -> None:
-        """The graph's active arcs stay so for good. They are those of the nodes, and the units of hard links."""
+        """The graph's active arcs stay so for good: those of the nodes, and the units of hard links."""
         self._on_model, arcs, (link_of, atoms) = on_model, problem.arcs, problem.open_clauses
         is_open = (problem.ring >= 0) & ~graph.active
         is_shared = is_open & (arcs.atom < LEAST) & np.isin(arcs.link, link_of)

@@ -1,4 +1,4 @@
-"""Decides subsets of a metric problem's links: by negative cycles alone where that will do, or else by search."""
+"""Decides subsets of a metric problem's links: by negative cycles where that will do, or else by search."""
 
 from collections.abc import Callable
 

@@ -246,8 +246,8 @@ def axis_of(network: "Network") -> Axis:
         if one in seen and other in seen and unless not in seen:
             (_, earlier), (index, later) = sorted((seen[one], seen[other]), key=lambda found: found[0])
             raise InputError(
-                f"mixed units: {value_text(later)} does not go with {value_text(earlier)}; give plain numbers "
-                "throughout, or else dates and lengths of time with their units",
+                f"mixed units: {value_text(later)} does not go with {value_text(earlier)}; give plain "
+                "numbers throughout, or else dates and lengths of time with their units",
                 network.bounds[index].file or network.file,
                 network.lines[index],
             )

@@ -56,8 +56,8 @@ NODE_FACTS = {
 }
 # Of one row, the first of these may not be above the second.
 RANGES = (
-    ("start", "end"), ("earliest", "latest"), ("earliest_start", "latest_start"), ("earliest_end", "latest_end"),
-    ("earliest_end", "latest"), ("min_duration", "max_duration"),
+    ("start", "end"), ("earliest", "latest"), ("earliest_start", "latest_start"),
+    ("earliest_end", "latest_end"), ("earliest_end", "latest"), ("min_duration", "max_duration"),
 )  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from unknot.core.costs import Number
 from unknot.qualitative.model.bounds import OF_NODES, Bound, is_zero
 
-VERBS = {"start": "starts", "end": "ends", "duration": "lasts"}
+_VERBS = {"start": "starts", "end": "ends", "duration": "lasts"}
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,18 @@ class Link:
     def is_of_a_node(self) -> bool:
         return self.bound is not None and self.bound.kind in OF_NODES
 
+    @property
+    def verb(self) -> str:
+        """For a fact about a node."""
+        assert self.bound is not None
+        return "is" if self.bound.column.startswith("inXSD") else _VERBS[self.bound.kind]
+
     def worded(self, source: str, relation: str, target: str) -> str:
         """With these words for its nodes and its relation."""
         if (bound := self.bound) and self.is_of_a_node:
             if bound.column == "Instant":
                 return f"{source} is an instant"
-            if bound.column.startswith("inXSD"):
-                return f"{source} is {bound.limits()}"
-            return f"{source} {VERBS[bound.kind]} {bound.limits()}"
+            return f"{source} {self.verb} {bound.limits()}"
         has_lag = bound and not (is_zero(bound.least) and bound.greatest is None) and not bound.column
         return f"{source} {relation} {target}" + (
             f" with a lag of {bound.limits()}" if bound and has_lag else ""

@@ -84,7 +84,7 @@ class Network:
         self.origins: dict[int, str] = {}
         self.bounds: dict[int, Bound] = {}
         self.needs: dict[int, Needs] = {}
-        # False for a node that may have no extent. True where a file says that it has some, as is the default.
+        # False for a node that may have no extent. True if a file says that it has some, as by default.
         self.has_extent: dict[str, bool] = {}
         self.mentions: dict[str, Mention] = {}
         self.guesses: list[Guess] = []

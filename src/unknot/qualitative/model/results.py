@@ -13,11 +13,11 @@ from unknot.core.costs import Number
 from unknot.core.fixed_point import as_fraction, as_number
 from unknot.core.notebook import html_table
 from unknot.core.result import Optimum, Result
-from unknot.qualitative.model.axis import DATES, Axis, axis_of
+from unknot.qualitative.model.axis import DATES, axis_of
 from unknot.qualitative.model.bounds import OF_NODES, Bound
 from unknot.qualitative.model.labelling import Labelled, decided
 from unknot.qualitative.model.link import Link
-from unknot.qualitative.model.network import Mention, Network
+from unknot.qualitative.model.network import Network
 
 # A node's [start, end] or its point; or else [source, relation, target] over a chordal graph.
 Solution = dict[str, Any] | list[list[str]]
@@ -51,11 +51,14 @@ def _date_text(moment: datetime) -> str:
     return moment.isoformat().removesuffix("T00:00:00")
 
 
+def _on_axis(network: Network, name: str, places: Any) -> dict[str, Any]:
+    unit = axis_of(network).kind
+    return {"unit": unit, name: _in_json(places) if unit == DATES else places}
+
+
 def _solution_fields(network: Network, solution: Solution | None) -> dict[str, Any]:
-    if solution is None or not network.is_metric:
-        return {"solution": solution}
-    axis = axis_of(network)
-    return {"unit": axis.kind, "solution": _in_json(solution) if axis.kind == DATES else solution}
+    is_real = solution is not None and network.is_metric
+    return _on_axis(network, "solution", solution) if is_real else {"solution": solution}
 
 
 def _conflict_table(caption: str, conflicts: list[list[Link]]) -> str:
@@ -279,8 +282,7 @@ class InferResult(Result):
         relations: For each (source, target) that was asked about, the base relations that are possible.
         windows: If asked for, each node's `start`, `end` and `duration` as [least, greatest], where None is
             no limit. Beside dates, a duration counts days.
-        axis: With `windows`, what their numbers mean.
-        mentions: With `windows`, the words for those nodes that have some.
+        original: With `windows`, a copy of the input.
         exact: If false, some of the relations listed may be impossible, or a window too wide.
         closure: Whether only closure was asked for.
         repair_cost: If the network is inconsistent, the cost of an optimal repair. The relations are then
@@ -297,8 +299,7 @@ class InferResult(Result):
     closure: bool = False
     repair_cost: Number | None = None
     windows: Windows | None = None
-    axis: Axis | None = field(default=None, repr=False)
-    mentions: dict[str, Mention] = field(default_factory=dict, repr=False)
+    original: Network | None = field(default=None, repr=False)
 
     def _repr_html_(self) -> str:
         caption = self.status + ", under optimal repairs" * (self.repair_cost is not None)
@@ -316,11 +317,8 @@ class InferResult(Result):
             for (source, target), names in self.relations.items()
         ]
         record = super().to_dict() | {"exact": self.exact, "pairs": pairs}
-        if self.windows is not None and self.axis is not None:
-            record |= {
-                "unit": self.axis.kind,
-                "windows": _in_json(self.windows) if self.axis.kind == DATES else self.windows,
-            }
+        if self.windows is not None and self.original is not None:
+            record |= _on_axis(self.original, "windows", self.windows)
         return record | ({} if self.repair_cost is None else {"repair_cost": self.repair_cost})
 
 

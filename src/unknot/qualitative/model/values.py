@@ -30,8 +30,8 @@ _ISO_LENGTH = re.compile(
 )
 # In the order of ISO 8601. A lone `m` could be minutes or months.
 _UNITS = (
-    "year y yr yrs years", "month mo mon mos mons mth mths months", "week w wk wks weeks", "day d dy dys days",
-    "hour h hr hrs hours", "minute min mins minutes", "second s sec secs seconds",
+    "year y yr yrs years", "month mo mon mos mons mth mths months", "week w wk wks weeks",
+    "day d dy dys days", "hour h hr hrs hours", "minute min mins minutes", "second s sec secs seconds",
 )  # fmt: skip
 _UNIT_OF = {name: place for place, names in enumerate(_UNITS) for name in names.split()}
 _TERM = re.compile(rf"({_NUMBER}) ?([a-z]+)\.?\??,? ?")

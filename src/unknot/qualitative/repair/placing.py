@@ -1,4 +1,4 @@
-"""Local search for networks with numbers: take a node's links out, and put them back with a dropped one first.
+"""Local search for networks with numbers: take a node's links out, and put them back, a dropped one first.
 
 The kept links always hold together. A link that would move more than a few points is not kept, so a step
 costs the same in a network of any size.
@@ -127,7 +127,7 @@ def _sweep(search: _Placing, budget: int) -> bool:
 
 
 class Placer:
-    """It works in the tester's graph, whose active arcs must be those of the hard links and the `kept` ones."""
+    """It works in the tester's graph, whose active arcs must be those of the hard and the `kept` links."""
 
     def __init__(self, tester: MetricTester, kept: Array, seed: int) -> None:
         self._tester, problem, self._rng = tester, tester.problem, np.random.default_rng(seed)

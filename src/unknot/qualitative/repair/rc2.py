@@ -158,7 +158,7 @@ def maxsat(problem: Problem, best: Incumbent[Refinement]) -> Task[None]:
 
 
 def lazy_maxsat(tester: Tester, best: Incumbent[Refinement]) -> Task[None]:
-    """Numbers have no such encoding. Each conflict among the links that RC2 keeps is a clause for its next run."""
+    """Numbers have no such encoding. Each conflict among the links that RC2 keeps becomes a clause."""
     problem, cores = tester.problem, list[Clause]()
     soft = np.flatnonzero(problem.weight)
     while not best.closed:

@@ -42,11 +42,11 @@ class CellValues:
         return exact(cell if _FRACTION.fullmatch(cell) else self._sheet.number(cell, what, line))
 
     def length(self, cell: str, column: str, line: int) -> Value:
-        """A bare number has the unit that its column's name gives, unless starts and ends are plain numbers."""
+        """A bare number has the unit that its column's name gives, unless places are plain numbers."""
         cell, what = from_text(cell), column.replace("predecessors", "lag")
         if not (_NUMBER.fullmatch(cell) or _FRACTION.fullmatch(cell)):
             if (length := parse_length(cell)) is None:
-                cause = f"the {what} must be a number or a length such as 3d, 2 weeks or PT16H, not {quoted(cell)}"
+                cause = f"the {what} must be a number or a length such as 3d or PT16H, not {quoted(cell)}"
                 raise self._sheet.source.error(cause, line)
             return length
         number, unit = self._number(cell, what, line), parse_length(f"1 {self._units[column]}")

@@ -76,7 +76,7 @@ class Predecessor(NamedTuple):
 
 
 def predecessor(item: str, ids: Container[str]) -> Predecessor | None:
-    """`3`, `3FS+1d` or `3SS-2 days`. An id may itself end like a type or hold a sign, so the longest counts."""
+    """`3`, `3FS+1d` or `3SS-2 days`. An id may end like a type or hold a sign, so the longest counts."""
     item = from_text(item.strip())
     if (
         (usual := _USUAL.fullmatch(item))

@@ -13,7 +13,7 @@ from unknot.formats.source import Source
 
 MAX_DEPTH = 200
 
-_DECLARED = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']""")
+DECLARED_ENCODING = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']""")
 _START_TAG = re.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 _ATTRIBUTE = re.compile(r"""\s([^\s=]++)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
 
@@ -42,7 +42,7 @@ class Markup:
         self._pieces: list[str] = []
         self._length = 0
         # Expat knows no encodings of several bytes but Unicode's, so it is given UTF-8.
-        declared = _DECLARED.match(source.data)
+        declared = DECLARED_ENCODING.match(source.data)
         self.encoding = declared[1].decode() if declared else None
         self._parser = parser = expat.ParserCreate("utf-8" if declared else None)
         parser.specified_attributes = True  # a DTD's defaults have no place in the file

@@ -122,7 +122,7 @@ class NodeFacts:
             yield row, facts
 
     def add(self, network: Network, rows: Sequence[NodeRow], of_target: bool = False) -> None:
-        """The weight of a link is not that of a start or an end on its row. Links that repeat a fact state one."""
+        """A link's weight is not that of a start or an end on its row. A fact on several links is one."""
         added, seen, first = list[LinkRow](), dict[tuple[str, int], int](), len(network)
         for (line, node, _, weight, own_id, is_link), (bounds, may_be_instant) in self._by_row(
             rows, of_target, network.calculus.name == "point"
@@ -159,7 +159,7 @@ class NodeFacts:
         if self._has_lost_ends:
             yield f"{file}: points have no ends and no durations, so those were not read"
         if not working_days and fits_only_working_days(self._dated_rows):
-            yield f"{file}: the durations fit their dates only in working days, Monday to Friday: give --working-days"
+            yield f"{file}: the durations fit their dates only from Monday to Friday: give --working-days"
         values = (value for cells in self._bounds.values() for value, _ in cells.values())
         if working_days and any(map(_has_hours, values)):
             yield f"{file}: beside hours or a time of day, a working day has 24 hours and not 8"

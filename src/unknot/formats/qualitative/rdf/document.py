@@ -139,7 +139,7 @@ def read(source: Source, options: ReadOptions) -> NetworkDocument:
         )
         warnings.insert(
             0,
-            f"{source.name}: {len(thin)} relations of points or lines were not read, as they are no regions: {named}",
+            f"{source.name}: {len(thin)} relations of points or lines were not read: {named}",
         )
     if not schemes:
         unread = "".join(f"; {note.removeprefix(f'{source.name}: ')}" for note in warnings[:3])

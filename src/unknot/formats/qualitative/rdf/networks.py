@@ -29,7 +29,7 @@ def _local(iri: str) -> str:
 
 
 def _with_aliases(own: Sequence[Statement], aliases: Iterable[Statement]) -> list[Statement]:
-    """Add the `sameAs` that lead to these statements' nodes. One that only repeats a node's name says nothing."""
+    """Add the `sameAs` that lead to these statements' nodes, but none that only repeats a node's name."""
     around: dict[str, list[Statement]] = {}
     for statement in aliases:
         for node in ends_of(statement):
@@ -88,7 +88,7 @@ def _names(statements: Sequence[Statement]) -> dict[str, str]:
 
 
 def _mere_holders(statements: Sequence[Statement]) -> Collection[str]:
-    """Blank nodes that only carry one date. Giving that up costs the same as the link to them, and loses less."""
+    """Blank nodes that only carry a date. Giving that up costs the same as their link, and loses less."""
     labels: dict[str, list[str]] = {}
     for statement in statements:
         for node in set(ends_of(statement)):
@@ -134,7 +134,8 @@ def network_of(
     network, names = Network(name=name), _names(own)
     for statement in own:
         label, (x, y) = statement.meaning.label, ends_of(statement)
-        id = f"{names[statement.subject]} {_local(statement.predicate)} {names.get(statement.object, statement.object)}"
+        term = names.get(statement.object, statement.object)
+        id = f"{names[statement.subject]} {_local(statement.predicate)} {term}"
         if label == INSTANT or (label in DURATIONS and statement.object[:2] == "_:"):
             id = f"{names[x]} {'a Instant' if label == INSTANT else _local(statement.predicate)}"
         line = found.graph.line(found.stated[statement][0])

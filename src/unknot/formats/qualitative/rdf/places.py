@@ -142,7 +142,7 @@ def _verb_edits(text: str, verb: Verb, changes: Mapping[Place, str | None]) -> I
 def predicate_edits(
     text: str, changes: Mapping[Place, str | None], owned: Container[Place]
 ) -> Iterator[Edit]:
-    """Give these objects new predicates, or remove them. What `owned` ones hold in brackets goes with them."""
+    """Give these objects new predicates, or remove them. `owned` ones take their brackets with them."""
     removed: dict[int, int] = {}
     for place, predicate in changes.items():
         if predicate is None and place.kind == "mark" and place not in owned:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pyoxigraph
 from pyoxigraph import RdfFormat
 
+from unknot.formats.qualitative.common.markup import DECLARED_ENCODING
 from unknot.formats.qualitative.edit.spans import Edit, line_starts, splice
 from unknot.formats.qualitative.rdf.places import MAX_DEPTH, MAX_PREFIX, Place, find_places
 from unknot.formats.source import Source
@@ -48,9 +49,23 @@ def _syntax_of(source: Source, named: str | None) -> Any:
     return RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE
 
 
+def _in_unicode(source: Source) -> Source:
+    """The parser takes only UTF-8."""
+    if re.search(r"<Ontology\s[^>]*ontologyIRI", source.head):
+        raise source.error("this is OWL/XML, which is no syntax of RDF: save it as RDF/XML or Turtle")
+    if not (declared := DECLARED_ENCODING.match(source.data)):
+        return source
+    try:
+        text = source.data[declared.end() :].decode(declared[1].decode())
+    except (LookupError, ValueError) as error:
+        raise source.error(f"cannot read this XML's encoding: {error}", 1) from None
+    return Source(source.name, b'<?xml version="1.0" encoding="UTF-8"' + text.encode())
+
+
 class Graph:
     def __init__(self, source: Source, named: str | None) -> None:
-        self.source, self.syntax = source, _syntax_of(source, named)
+        self.syntax = _syntax_of(source, named)
+        self.source = _in_unicode(source) if self.syntax == RdfFormat.RDF_XML else source
         self.prefixes: dict[str, str] = {}
 
     @property

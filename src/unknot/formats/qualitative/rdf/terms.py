@@ -16,7 +16,7 @@ DURATIONS = ("hasXSDDuration", "hasDuration", "hasDurationDescription", "hasTemp
 OF_ANY_ENTITY = {
     "equals": "equals",
     "disjoint": "before|after",
-    "notDisjoint": "meets|met_by|overlaps|overlapped_by|starts|started_by|during|contains|finishes|finished_by|equals",
+    "notDisjoint": "m|mi|o|oi|s|si|d|di|f|fi|eq",
     "hasInside": "contains|started_by|finished_by",
     "inside": "contains",
     "hasBeginning": "started_by|equals",

@@ -75,7 +75,7 @@ def sparql_update(found: Statements, replacements: Replacements) -> bytes:
         matches: Any = store.query(f"SELECT * WHERE {where} LIMIT 2")
         if len(list(matches)) != 1:
             raise InputError(
-                f"an update cannot tell a blank node from its like, in a statement with {own[0].predicate}: give it a name",
+                f"an update cannot tell a blank node with {own[0].predicate} from its like: name it",
                 found.graph.source.name,
             )
         new = [replacements[quad] for quad in own if replacements[quad] is not None]
