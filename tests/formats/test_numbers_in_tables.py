@@ -93,6 +93,8 @@ def test_every_window_of_chronoland():
         ("0.1,0.3,0.2", True),
         ("0.1,0.30000000000000004,0.2", False),
         ("5,5,", True),
+        ("\u22122,1 200,1202", True),
+        ("2027-02-01,n/a,3", True),
     ],
 )
 def test_a_start_an_end_and_a_duration(cells, holds):
@@ -108,7 +110,7 @@ def test_a_column_may_name_its_unit():
     result = unknot.infer(
         network(f"{LINKS}\na,before,b\n", "node,earliest (BC),latest (BC)\na,900,800\nb,,850\n"), windows=True
     )
-    assert result.windows["b"]["start"] == [-899, -848] and "900 BC to 849 BC" in describe_inference(result)
+    assert result.windows["b"]["start"] == [-899, -848] and "900 BC to 850 BC" in describe_inference(result)
 
 
 def test_a_task_list_in_working_days():
@@ -131,6 +133,7 @@ def test_a_task_list_in_working_days():
         ("3+1d", "3 FS z with a lag of at least 1 day"),
         ("A-1SF+1w", "A-1 SF z with a lag of at least 1 week"),
         ("BOSS", "BOSS FS z"),
+        ("3.0", "3 FS z"),
     ],
 )
 def test_predecessors(item, link):
@@ -234,6 +237,17 @@ def test_a_table_of_nodes_is_repaired_beside_the_links(cli, tmp_path):
     (tmp_path / "result.json").write_text(done.stdout)
     assert cli("verify", "a.csv", "result.json", "--node-dates", "n.csv").returncode == 0
     assert cli("repair", "a.csv", "--node-dates", "n.csv", "--keep", "a.duration").returncode == 1
+
+
+def test_a_table_of_nodes_counts_once_for_merged_files(cli, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(f"{LINKS},hard\nx,during,y,yes\n")
+    (tmp_path / "n.csv").write_text("node,duration,weight\nx,5,2\ny,4,3\n")
+    (record,) = cli(
+        "repair", "--merge", "a.csv", "b.csv", "--node-dates", "n.csv", "--json", "-o", "c.csv"
+    ).records
+    assert (record["cost"], [one["id"] for one in record["repairs"]]) == (2, ["x.duration"])
+    assert cli("check", "c.csv").returncode == 0
 
 
 def test_a_workbook_keeps_its_types(cli, tmp_path):

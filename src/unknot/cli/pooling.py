@@ -75,6 +75,8 @@ class PooledBatch(Batch):
         for group, result in zip(groups, results):
             if result.labelling:
                 raise InputError("merged probabilities go into one table: give -o a name that ends in .csv")
+            if any(one.bound and one.bound.file for one in result.repairs):
+                raise InputError("the table of nodes needs a repair too: give -o a name that ends in .csv")
             first = 0
             for network in group:
                 own = [

@@ -9,8 +9,8 @@ from unknot.qualitative.model.values import Date, Exact, Year
 
 
 class Calendar:
-    """A start at midnight goes by the day that follows, and an end by the day before, unless the network's own
-    dates put it in the other. The same holds for years.
+    """A start at midnight goes by the day that follows, and an end by the day before, unless the network's
+    own dates put it in the other. The same holds for years.
     """
 
     def __init__(self, network: Network) -> None:
@@ -29,15 +29,15 @@ class Calendar:
         is_last = place in self._lasts["start"] or (is_instant and place in self._lasts["end"])
         return self.axis.place_text(place, is_last and place not in self._firsts["start"])
 
-    def _end(self, place: Exact, start: Exact | None, is_instant: bool) -> str:
+    def _end(self, place: Exact, start: Exact | None) -> str:
         if place == start:
-            return self._start(place, is_instant)
+            return self._start(place, is_instant=True)
         return self.axis.place_text(place, place not in self._firsts["end"])
 
     def text(self, place: Any) -> str:
         """Of one node in a solution."""
         start, end = map(self.axis.read_place, place if isinstance(place, list) else [place] * 2)
-        return _between(self._start(start, start == end), self._end(end, start, start == end))
+        return _between(self._start(start, start == end), self._end(end, start))
 
     def window(self, window: dict[str, list[Any]]) -> list[str]:
         """A node's starts, its ends, its durations and its slack."""
@@ -50,13 +50,13 @@ class Calendar:
         lengths = [f"{length:.12g}" if length is not None else None for length in (least, greatest)]
         unit = axis.unit_name(least if greatest is None else greatest)
         return [
-            _between(*(None if start is None else self._start(start, greatest == 0) for start in starts)),
             _between(
                 *(
-                    None if end is None else self._end(end, start, greatest == 0)
-                    for end, start in zip(ends, starts)
+                    None if start is None else self._start(start, start == end)
+                    for start, end in zip(starts, ends)
                 )
             ),
+            _between(*(None if end is None else self._end(end, start) for end, start in zip(ends, starts))),
             _between(*lengths) + unit
             if greatest is not None
             else f"at least {lengths[0]}{unit}"

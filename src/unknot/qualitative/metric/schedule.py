@@ -129,7 +129,7 @@ class Schedule:
             return {
                 node: [starts[start], starts[end]] for node, start, end in zip(nodes, times[::2], times[1::2])
             }
-        # Over a weekend, a task ends on Friday and starts on Monday. So does an instant, unless Friday is its limit.
+        # At a weekend, ends lie on Friday and starts on Monday. So do instants, unless due on Friday.
         ends = {time: axis.show_place(problem.on_axis(time), is_early=True) for time in set(times[1::2])}
         is_due = (problem.gap[:, 0] == ORIGIN) & (problem.bounded >> GREATEST == 1)
         due = set((from_wide(problem.lengths[is_due, 1]) // TICK).tolist())

@@ -43,6 +43,7 @@ def merge(
     first = networks[0]
     pool = Network(first.calculus, "merged", working_days=any(one.working_days for one in networks))
     pool.provenance = Provenance.merged(network.provenance for network in networks)
+    of_tables = set[object]()
     for network, factor, name in zip(networks, weights, names):
         if network.calculus is not first.calculus:
             raise InputError(f"{quoted(name)} is in {network.calculus.name}, not in {first.calculus.name}")
@@ -61,6 +62,12 @@ def merge(
         scaled = {weight: _scaled(weight, factor) for weight in set(network.weights)}
         for index, weight in enumerate(network.weights):
             id = f"{name}:{network.id_of(index)}"
+            if (bound := network.bounds.get(index)) and bound.file:
+                # One table of nodes may have gone with each source. Its facts count once, as they are.
+                fact = bound.file, network.lines[index], network.id_of(index)
+                pool.add_copy(network, index, **({"bound": None} if fact in of_tables else {}))
+                of_tables.add(fact)
+                continue
             pool.add_copy(network, index, weight=scaled[weight], id=id, origin=name)
     if first.vocabulary and len({one.vocabulary and one.vocabulary.name for one in networks}) == 1:
         instants = frozenset(node for one in networks if one.vocabulary for node in one.vocabulary.instants)

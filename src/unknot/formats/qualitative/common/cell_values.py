@@ -23,11 +23,15 @@ from unknot.qualitative.model.values import (
     value_text,
 )
 
-EMPTY = ("", NOT_AVAILABLE)
-_NUMBER = re.compile(r"[+-]?[\d.,]*\d[\d.,]*(?:[eE][+-]?\d+)?")
+EMPTY = frozenset(("", NOT_AVAILABLE, "N/A", "n/a", "NaN", "nan", "NaT", "None", "NULL", "-"))
+_NUMBER = re.compile(r"[+-]?(?:\d{1,3}(?: \d{3})+|[.,]?\d)[\d.,]*+(?:[eE][+-]?\d+)?")
 _FRACTION = re.compile(r"[+-]?\d{1,30}/[1-9]\d{0,29}")
 _WITH_UNIT = re.compile(r"[+-]?[\d.,]+( ?[A-Za-z]+)")
 _SAVED_DAY = " 00:00:00"  # as spreadsheets and pandas write a date that has no time
+
+
+def _plain(cell: str) -> str:
+    return from_text(cell).replace("\u2212", "-")  # a typeset minus
 
 
 class CellValues:
@@ -43,7 +47,7 @@ class CellValues:
 
     def length(self, cell: str, column: str, line: int) -> Value:
         """A bare number has the unit that its column's name gives, unless places are plain numbers."""
-        cell, what = from_text(cell), column.replace("predecessors", "lag")
+        cell, what = _plain(cell), column.replace("predecessors", "lag")
         if not (_NUMBER.fullmatch(cell) or _FRACTION.fullmatch(cell)):
             if (length := parse_length(cell)) is None:
                 cause = f"the {what} must be a number or a length such as 3d or PT16H, not {quoted(cell)}"
@@ -62,7 +66,7 @@ class CellValues:
         for column, cells in lines.items():
             are_days = all(cell.endswith(_SAVED_DAY) or ":" not in cell for cell in cells)
             for cell, line in cells.items():
-                text = from_text(cell).removesuffix(_SAVED_DAY if are_days else "")
+                text = _plain(cell).removesuffix(_SAVED_DAY if are_days else "")
                 if (value := self._place(text, column, line)) is None:
                     written.setdefault(cell, line)
                 else:

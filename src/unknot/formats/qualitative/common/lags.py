@@ -77,7 +77,7 @@ class Predecessor(NamedTuple):
 
 def predecessor(item: str, ids: Container[str]) -> Predecessor | None:
     """`3`, `3FS+1d` or `3SS-2 days`. An id may end like a type or hold a sign, so the longest counts."""
-    item = from_text(item.strip())
+    item = from_text(item.strip()).replace("\u2212", "-")
     if (
         (usual := _USUAL.fullmatch(item))
         and usual[1] in ids

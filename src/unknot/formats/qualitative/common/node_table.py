@@ -46,14 +46,20 @@ class NodeTable:
             id, name = from_text(row.cells[at]), row.cells[title]
             if nodes.setdefault(id, row.node) != row.node or (name and titles.setdefault(id, name) != name):
                 raise self.sheet.source.error(f"an earlier row has the id {quoted(id)} too", row.line)
-        return nodes
+        # In a column with gaps, pandas and spreadsheets write 3 as 3.0.
+        twins = {
+            id.removesuffix(".0") if id.endswith(".0") else f"{id}.0": node
+            for id, node in nodes.items()
+            if id[:1].isdigit()
+        }
+        return twins | nodes
 
     def _add_predecessors(self, network: Network, rows: Sequence[NodeRow]) -> None:
         """A link costs 1 unless its row has a weight."""
         at, nodes, bounds = self.sheet.at["predecessors"], self._ids(rows), dict[tuple[str, str], Bound]()
         added, first = list[LinkRow](), len(network)
         for line, node, cells, weight, *_ in rows:
-            items = ITEM.findall(cells[at]) if cells[at] not in (*EMPTY, "-") else []
+            items = ITEM.findall(cells[at]) if cells[at] not in EMPTY else []
             if items and not node:
                 raise self.sheet.source.error("this row has predecessors, but no id", line)
             cost, is_hard = 1 if weight == math.inf else weight, line in self._is_hard
