@@ -44,7 +44,7 @@ class Mention(NamedTuple):
 
 
 # Source, target, weight, hard, id, line, label, origin and bound. The last three may be empty.
-LinkRow = tuple[str, str, Number, bool, str | None, int, str, str, Bound | None]
+LinkRow = tuple[str, str, Number, bool, str | None, int | None, str, str, Bound | None]
 
 _names = lru_cache(maxsize=4096)(Calculus.names)
 

@@ -3,17 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, compress
 
 from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.rdf.statements import INSTANT, Statement, Statements
 from unknot.formats.qualitative.rdf.terms import DURATIONS, OF_ANY_ENTITY, POSITIONS, SAME_AS
 from unknot.qualitative.model.bounds import Bound, Needs
-from unknot.qualitative.model.network import Mention, Network
+from unknot.qualitative.model.network import LinkRow, Mention, Network
 
-_OF_ONE_NODE = (INSTANT, *POSITIONS, *DURATIONS)
+_OF_ONE_NODE = {INSTANT, *POSITIONS, *DURATIONS}
 _TO_AN_INSTANT = ("hasBeginning", "hasEnd", "inside")
 _NO_EXTENT = Bound("duration", 0, 0, INSTANT)
+Ends = Sequence[tuple[str, str]]
 
 
 def ends_of(statement: Statement) -> tuple[str, str]:
@@ -61,20 +63,19 @@ def by_scheme(statements: Statements) -> tuple[dict[str, list[Statement]], list[
     return {scheme: _with_aliases(own, aliases) for scheme, own in schemes.items()}, thin
 
 
-def _names(statements: Sequence[Statement]) -> dict[str, str]:
+def _names(statements: Sequence[Statement], ends: Ends) -> dict[str, str]:
     """A node goes by the last part of its IRI, unless another ends the same. A blank one goes by what leads
     to it, or else by a number.
     """
     names, uses = dict[str, str](), Counter[str]()
     # Names that only `sameAs` brings in must not cost the others their short ones.
-    for is_alias in (False, True):
-        listed = (one for one in statements if (one.meaning.label == SAME_AS) == is_alias)
-        iris = {
-            iri: _local(iri) for one in listed for iri in ends_of(one) if iri not in names and iri[:2] != "_:"
-        }
+    for listed in (compress(ends, (one.meaning.label != SAME_AS for one in statements)), ends):
+        nodes = dict.fromkeys(chain.from_iterable(listed))
+        iris = {iri: _local(iri) for iri in nodes if iri not in names and iri[:2] != "_:"}
         uses.update(iris.values())
         names |= {iri: local if local and uses[local] == 1 else iri for iri, local in iris.items()}
-    for statement in sorted(statements, key=lambda one: one.meaning.label not in _TO_AN_INSTANT):
+    with_blanks = statements if len(names) < len(nodes) else ()
+    for statement in sorted(with_blanks, key=lambda one: one.meaning.label not in _TO_AN_INSTANT):
         label, (x, y) = statement.meaning.label, ends_of(statement)
         for node in (node for node in (x, y) if node not in names):
             stem = (
@@ -98,14 +99,14 @@ def _mere_holders(statements: Sequence[Statement]) -> Collection[str]:
 
 
 def _add_time(
-    network: Network, found: Statements, own: Sequence[Statement], names: dict[str, str]
+    network: Network, found: Statements, own: Sequence[Statement], ends: Ends, names: dict[str, str]
 ) -> set[str]:
     """Give the links their bounds and needs. Return the nodes that are not known to be proper intervals."""
-    instants, proper, holders = set[str](), set(found.proper), _mere_holders(own)
-    for index, statement in enumerate(own):
-        label, (x, y) = statement.meaning.label, ends_of(statement)
-        if label.startswith("interval"):
-            network.needs[index] = Needs.EXTENT
+    instants, proper, extent = set[str](), set(found.proper), Needs.EXTENT
+    holders = _mere_holders(own) if found.values else ()
+    for index, (statement, (x, y)) in enumerate(zip(own, ends)):
+        if (label := statement.meaning.label).startswith("interval"):
+            network.needs[index] = extent
             proper.update((x, y))
         elif label in _TO_AN_INSTANT:
             network.needs[index], network.hard[index] = Needs.INSTANT_TARGET, y in holders
@@ -131,15 +132,19 @@ def network_of(
     name: str, scheme: str, found: Statements, own: Sequence[Statement], options: ReadOptions
 ) -> Network:
     """Link k is statement k."""
-    network, names = Network(name=name), _names(own)
-    for statement in own:
-        label, (x, y) = statement.meaning.label, ends_of(statement)
-        term = names.get(statement.object, statement.object)
-        id = f"{names[statement.subject]} {_local(statement.predicate)} {term}"
-        if label == INSTANT or (label in DURATIONS and statement.object[:2] == "_:"):
-            id = f"{names[x]} {'a Instant' if label == INSTANT else _local(statement.predicate)}"
+    network, ends = Network(name=name), list(map(ends_of, own))
+    names, verbs = _names(own, ends), {iri: _local(iri) for iri in {one.predicate for one in own}}
+    rows: list[LinkRow] = []
+    for statement, (x, y) in zip(own, ends):
+        subject, (_, label, _), term, predicate = statement
+        id = f"{names[subject]} {verbs[predicate]} {names.get(term, term)}"
+        if label == INSTANT or (term[:2] == "_:" and label in DURATIONS):
+            id = f"{names[x]} {'a Instant' if label == INSTANT else verbs[predicate]}"
         line = found.graph.line(found.stated[statement][0])
-        network.add(names[x], 0, names[y], id=id, line=line, label=None if label in _OF_ONE_NODE else label)
+        rows.append(
+            (names[x], names[y], 1, False, id, line, "" if label in _OF_ONE_NODE else label, "", None)
+        )
+    network.add_rows(rows)
     network.mentions = {names[node]: Mention(found.words[node]) for node in names if node in found.words}
     labels, extra = (
         network.labels,
@@ -154,6 +159,6 @@ def network_of(
     elif not extra.keys().isdisjoint(labels.values()) or len(labels) < len(network):
         choose([network], [scheme], options)  # it names a label that this calculus lacks
     if calculus.name == "allen":
-        vocabulary = replace(vocabulary, instants=frozenset(_add_time(network, found, own, names)))
+        vocabulary = replace(vocabulary, instants=frozenset(_add_time(network, found, own, ends, names)))
     interpret([network], vocabulary)
     return network

@@ -1,6 +1,7 @@
 """Sorting a graph's quads into statements about time or space, and what is known of their nodes."""
 
 import re
+import sys
 from collections import Counter
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ from unknot.formats.qualitative.rdf.terms import (
 from unknot.qualitative.model.values import Date, Length, exact, parse_date, parse_length
 
 INSTANT = "Instant"
+_OF_LITERALS = {*POSITIONS, DURATIONS[0]}
+_OF_VALUES = {*POSITIONS, *DURATIONS}
 _PROPER = (TIME + "ProperInterval", TIME + "DateTimeInterval")
 _THIN = r"(?:Multi)?(?:Point|Line|LineString|LinearRing|Curve)"
 _THIN_CLASS = re.compile(
@@ -50,7 +53,9 @@ class Statement(NamedTuple):
 
 
 def node_of(term: Any) -> str:
-    return f"_:{term.value}" if isinstance(term, pyoxigraph.BlankNode) else str(getattr(term, "value", term))
+    """Interned, as a node is named again in each of its statements."""
+    name = str(getattr(term, "value", term))
+    return sys.intern(f"_:{name}" if type(term) is pyoxigraph.BlankNode else name)
 
 
 class Statements:
@@ -71,10 +76,14 @@ class Statements:
 
     def _sort(self, stated: Stated) -> None:
         quad = stated.quad
-        predicate, subject, term = quad.predicate.value, node_of(quad.subject), quad.object
+        predicate, subject, term = sys.intern(quad.predicate.value), node_of(quad.subject), quad.object
         if meanings := self._definitions.meanings(predicate):
+            is_plain = type(term) is pyoxigraph.NamedNode and (
+                not stated.place or stated.place.kind == "term"
+            )
             for meaning in meanings:
-                self._check(stated, meaning)
+                if not is_plain or meaning.label in _OF_LITERALS:
+                    self._check(stated, meaning)
                 self.stated.setdefault(Statement(subject, meaning, node_of(term), predicate), []).append(
                     stated
                 )
@@ -96,7 +105,7 @@ class Statements:
 
     def _check(self, stated: Stated, meaning: Meaning) -> None:
         graph, term, label = self.graph, stated.quad.object, meaning.label
-        takes_literal = label in POSITIONS or label == DURATIONS[0]
+        takes_literal = label in _OF_LITERALS
         if stated.place and graph.source.text[stated.place.start] == "(":
             raise graph.source.error(
                 f"{label} leads to a list: put commas between its items instead", graph.line(stated)
@@ -153,12 +162,10 @@ class Statements:
 
     def _read_values(self) -> None:
         used = set[str]()
-        for statement, (stated, *_) in list(self.stated.items()):
-            label, text = statement.meaning.label, statement.object.strip()
+        for statement in [one for one in self.stated if one.meaning.label in _OF_VALUES]:
+            label, text, stated = statement.meaning.label, statement.object.strip(), self.stated[statement][0]
             if label in POSITIONS:
                 value: Date | Length | None = parse_date(text)
-            elif label not in DURATIONS:
-                continue
             elif isinstance(stated.quad.object, pyoxigraph.Literal):
                 value = parse_length(text) if text[:1] == "P" else None
             elif (value := self._described(text)) is None:
