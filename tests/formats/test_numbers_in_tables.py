@@ -56,6 +56,12 @@ def test_a_conflict_adds_up():
     assert "10 + 3 + 15 + 2 + 5 = 35 days, but there are 10 from 2027-02-01 to 2027-02-10" in text
 
 
+@pytest.mark.parametrize("lag", ["-6h", "-PT6H", "-6:00:00", '"-1 day, 18:00:00"', "-1 days +18:00:00"])
+def test_a_negative_length_of_time(lag):
+    one = network(f"{LINKS},lag,start\na,SS,b,{lag},2027-02-01T08:00\n")
+    assert unknot.infer(one, windows=True).windows["b"]["start"] == [datetime(2027, 2, 1, 2), None]
+
+
 def test_every_window_of_chronoland():
     links = f"{LINKS}\nK1,meets,K2\nS1,meets,S2\nK1,SS,S1\nS1,SF,K1\nK2,SF,S2\nS2,FF,K2\n"
     nodes = "node,earliest,latest,min_duration,max_duration\n"

@@ -171,6 +171,27 @@ class Timeline:
         return dropped, self._extreme(constraints, z3.Sum(moves))
 
 
+class Points(Timeline):
+    """The same in the point calculus."""
+
+    def __init__(self, seed):
+        rng, self.network, self.facts = random.Random(seed), unknot.Network("point"), []
+        self.points = {f"n{k}": z3.Reals(f"n{k} n{k}") for k in range(rng.randint(2, 5))}
+        self._rng, self._scale, self._hard, self.always = rng, 1, 0.15, []
+        for node, (at, _) in self.points.items():
+            name, side = rng.choice([("start", 2), ("earliest_start", 0), ("latest_start", 1)])
+            value, weight = self._number(0, 4), self._weight()
+            self.network.add_bounds(node, weight=weight, **{name: value})
+            self.facts.append(Fact(True, at, value if side != 1 else None, value if side else None, weight))
+        for _ in range(rng.randint(1, 7)):
+            (x, y), weight = rng.choices(list(self.points), k=2), self._weight()
+            gap, names = self.points[y][0] - self.points[x][0], rng.sample(["<", "=", ">"], rng.randint(1, 2))
+            lag = self._number(1, 3) if names in (["<"], [">"]) and rng.random() < 0.7 else None
+            self.network.add(x, names, y, lag=lag, weight=weight or 1, hard=weight is None)
+            order = z3.Or([{"<": gap > 0, "=": gap == 0, ">": gap < 0}[name] for name in names])
+            self.facts.append(Fact(order, lag and (gap if names == ["<"] else -gap), lag, None, weight))
+
+
 def _atoms(formula):
     if z3.is_bool(formula) and formula.num_args() and formula.arg(0).sort() == z3.RealSort():
         yield formula

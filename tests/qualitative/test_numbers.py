@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 
 import pytest
-from oracles.timelines import RELATIONS, Timeline
+from oracles.timelines import RELATIONS, Points, Timeline
 
 import unknot
 from unknot.qualitative import tuning
@@ -110,6 +110,16 @@ def test_least_stretch(patience, monkeypatch):
         if cost is not None:
             assert result.dropped_cost == dropped and result.tolerance < 1e-3, seed
             assert unknot.check(result.network).status == "consistent" and describe_repair(result), seed
+
+
+def test_points():
+    for seed in range(COUNT // 3):
+        case = Points(seed)
+        (cost, optimal), stretched = case.least_cost(), unknot.repair(case.network, stretch=True)
+        assert unknot.repair(case.network).cost == cost, seed
+        assert stretched.cost == case.least_stretch()[1], seed
+        windows = unknot.infer(case.network, windows=True).windows
+        assert windows == (None if cost is None else case.windows(optimal)), seed
 
 
 def test_windows_and_relations():

@@ -107,9 +107,8 @@ def repair(files: tuple[str, ...], drop: bool, stretch: bool, **settings: Any) -
     from unknot.report.qualitative import describe_repair
 
     reading: ReadOptions = settings["reading"]
-    settings |= (
-        {"stretch": True} if stretch else {}
-    )  # unless it is set, a journal's keys must stay as they were
+    if stretch:  # otherwise a journal's keys must stay as they were
+        settings["stretch"] = True
 
     def is_solved(results: list[Any]) -> bool:
         return all(result.solution is not None for result in results)

@@ -20,9 +20,7 @@ class ReadOptions:
     calculus: str | None = None  # a built-in name, or the path of a GQR .spec file
     labels: str | None = None  # a built-in vocabulary, or the path of a table of labels
     dates: bool = False  # the file's calendar dates count as hard facts
-    node_dates: str | Source | None = (
-        None  # the path of a table of nodes with their starts, ends and durations
-    )
+    node_dates: str | Source | None = None  # a table of nodes with their dates and durations
     working_days: bool = field(default=False, repr=False)  # a journal's keys come from the repr
 
 

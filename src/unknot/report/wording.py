@@ -59,9 +59,8 @@ def label(network: Network, link: Link) -> str:
     if not link.label:
         return names
     is_clear = not network.vocabulary or network.vocabulary.open or plain(link.label).endswith(plain(names))
-    is_clear |= bool(network.vocabulary and link.label in network.vocabulary.only_read) or link.relations[
-        :1
-    ] == (link.bound and link.bound.kind,)
+    is_clear |= bool(network.vocabulary and link.label in network.vocabulary.only_read)
+    is_clear |= bool(link.bound and link.relations == (link.bound.kind,))
     return link.label if is_clear else f"{link.label} [{names}]"
 
 

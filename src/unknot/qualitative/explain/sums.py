@@ -24,9 +24,7 @@ class Sum:
     added: set[int] = field(default_factory=set)  # durations on the way, without which it is a conflict too
     needed: list[Exact] = field(default_factory=list)
     allowed: list[Exact] = field(default_factory=list)
-    dates: list[Exact] = field(
-        default_factory=list
-    )  # none, or the first and the last that it must lie between
+    dates: list[Exact] = field(default_factory=list)  # none, or the two that it must lie between
     named: list[str] = field(default_factory=list)  # those, as the facts have them
 
 

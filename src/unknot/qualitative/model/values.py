@@ -35,7 +35,7 @@ _UNITS = (
 )  # fmt: skip
 _UNIT_OF = {name: place for place, names in enumerate(_UNITS) for name in names.split()}
 _TERM = re.compile(rf"({_NUMBER}) ?([a-z]+)\.?\??,? ?")
-_CLOCK_LENGTH = re.compile(r"(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d{1,30})?)$")
+_CLOCK_LENGTH = re.compile(r"\+?(\d{1,9}):([0-5]\d):([0-5]\d(?:\.\d{1,30})?)$")
 _ERA_YEAR = re.compile(r"(AD)?(\d{1,3}(?:,\d{3})+|\d{1,12})(?:CAL)?(BCE?|BP|AD|CE)?")
 
 
@@ -167,8 +167,11 @@ def parse_length(text: str) -> Length | None:
         terms = _TERM.findall(words[:200])
         if not text or _TERM.sub("", words[:201]) or any(unit not in _UNIT_OF for _, unit in terms):
             return None
-        for count, unit in [*terms, *zip(clock.groups() if clock else (), ("h", "min", "s"))]:
+        for count, unit in terms:
             counts[_UNIT_OF[unit]] += exact(count)
+        # Python and pandas write an hour less than nothing as `-1 day, 23:00:00`.
+        for count, unit in zip(clock.groups() if clock else (), ["hour", "minute", "second"]):
+            counts[_UNIT_OF[unit]] += exact(count) * (sign if terms else 1)
     years, months, weeks, days, hours, minutes, seconds = (sign * count for count in counts)
     return Length(days * DAY + hours * HOUR + minutes * MINUTE + seconds, weeks, 12 * years + months)
 

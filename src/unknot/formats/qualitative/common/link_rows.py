@@ -147,9 +147,8 @@ def _left_out(sheet: Sheet, options: ReadOptions, numbers: set[str]) -> list[str
     """`numbers` are the columns with numbers or dates that were read."""
     unused = {column for column in (*fact_columns(sheet.at), *LAG_COLUMNS) if column in sheet.at} - numbers
     dates = {sheet.at[column] for column in unused & _DATES if not _counted_columns(sheet, options)}
-    read = {at for column, at in sheet.at.items() if column not in ("wide", *unused)} | label_columns(
-        sheet
-    ).keys()
+    read = {at for column, at in sheet.at.items() if column not in ("wide", *unused)}
+    read.update(label_columns(sheet))
     if "relation" not in sheet.at:
         read.discard(sheet.at.get("probability", -1))
     warnings = sheet.left_out(read | dates)

@@ -22,9 +22,7 @@ class NodeTable:
         self.sheet, self._file, weights = sheet, file, RowWeights(sheet)
         self.rows: dict[str, list[NodeRow]] = {}  # by network
         self._is_hard = set[int]()  # lines
-        self._first_items: dict[
-            tuple[int, int], int
-        ] = {}  # by network and line, the link of its first predecessor
+        self._first_items = dict[tuple[int, int], int]()  # by network and line, its first predecessor
         pick = itemgetter(*(sheet.at.get(column, -1) for column in ("network", "node", "weight", "hard")))
         for line, cells in sheet.rows():
             name, node, weight, hard = pick(cells)
