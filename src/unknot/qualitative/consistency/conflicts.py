@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from unknot.core.arrays import Array
-from unknot.core.clock import Task
+from unknot.core.clock import SLICE, Task, counted
 from unknot.qualitative import tuning
 from unknot.qualitative.consistency.blocks import series, standalone
 from unknot.qualitative.consistency.subsets import tester_of
+from unknot.qualitative.metric.tester import MetricTester
 from unknot.qualitative.problem import Problem, Tester
 from unknot.unsat.mus import minimise
 
@@ -43,14 +44,26 @@ def minimise_conflict(problem: Problem, conflict: list[int]) -> Task[None]:
     yield from minimise(np.arange(len(links)), refute, group=path)
 
 
+def _first_cycles(tester: Tester) -> Task[tuple[list[Array], bool]]:
+    """Also whether more would be dear, as where links with numbers join any two nodes."""
+    active = ~tester.problem.hard
+    if not isinstance(tester, MetricTester):
+        return (yield from tester.cycles(active)), False
+    budget = max(500 * SLICE, tuning.FIRST_PASS_WORK * len(active))
+    cycles, work = yield from counted(tester.admit(active, True, max_work=budget))
+    return [links[active[links]] for links, _ in cycles], work >= budget
+
+
 def disjoint_conflicts(
     tester: Tester, first: Array, found: list[list[int]], max_conflicts: int | None
 ) -> Task[None]:
     """Append minimal conflicts that share no link."""
     problem = tester.problem
     active = ~problem.hard
-    cycles = sorted((yield from tester.cycles(active)), key=len, reverse=True)
+    cycles, is_dear = yield from _first_cycles(tester)
+    cycles.sort(key=len, reverse=True)
     pending = list(zip(cycles, tester.are_minimal(cycles))) or [(first, False)]
+    max_conflicts = len(pending) if is_dear and max_conflicts is None else max_conflicts
     while max_conflicts is None or len(found) < max_conflicts:
         if not pending:
             verdict = yield from tester.test(active)

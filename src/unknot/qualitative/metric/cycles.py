@@ -108,9 +108,11 @@ def _admit_all(graph: Graph, run: _Pass, budget: int) -> None:
 
 
 def admit_all(
-    graph: Graph, arcs: Array, left: Array, pays: bool, wanted: int, patience: int
+    graph: Graph, arcs: Array, left: Array, pays: bool, wanted: int, patience: int, max_work: int
 ) -> Task[list[Cycle]]:
-    """Links whose weight in `left` is spent are withdrawn. It ends early at a cycle of hard links."""
+    """Links whose weight in `left` is spent are withdrawn. It ends early at a cycle of hard links,
+    and after `max_work`.
+    """
     room, found = min(len(arcs), 500) + 1, list[Cycle]()
     run = _Pass(
         arcs=arcs,
@@ -123,7 +125,7 @@ def admit_all(
         links=np.empty(2 * len(graph.cycle) + 20 * room, np.int64),
         paid=zeros(room),
     )
-    while run.cursor < len(arcs) and run.wanted > 0:
+    while run.cursor < len(arcs) and run.wanted > 0 and max_work > 0:
         run.count = 0
         _admit_all(graph, run, SLICE)
         run.wanted, graph.patience = run.wanted - run.count, TOP
@@ -132,5 +134,6 @@ def admit_all(
         found += [
             Cycle(links[a:b], paid) for (a, b), paid in zip(pairwise(start), run.paid[: run.count].tolist())
         ]
-        yield take_work(graph) + 20_000 + 1000 * run.count
+        max_work -= (work := take_work(graph) + 20_000 + 1000 * run.count)
+        yield work
     return found

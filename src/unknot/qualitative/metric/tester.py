@@ -54,7 +54,7 @@ class MetricTester(Tester):
         return atoms[:, None]
 
     def admit(
-        self, weight: Array, pays: bool, max_cycles: int = TOP, patience: int = TOP
+        self, weight: Array, pays: bool, max_cycles: int = TOP, patience: int = TOP, max_work: int = TOP
     ) -> Task[list[Cycle]]:
         """Make the units of the hard links and those of positive weight active, but for what cycles take."""
         graph, links = self.graph, self.problem.arcs.link
@@ -71,7 +71,7 @@ class MetricTester(Tester):
         else:
             arcs, key = np.flatnonzero(wanted), self.problem.link_ranks
         arcs = arcs[np.argsort(key[links[arcs]], kind="stable")]
-        cycles = yield from admit_all(graph, arcs, left, pays, max_cycles, patience)
+        cycles = yield from admit_all(graph, arcs, left, pays, max_cycles, patience, max_work)
         # After an early end, the times mean nothing for the links that were not reached.
         self._is_warm = self._is_warm or len(cycles) < max_cycles
         return cycles
