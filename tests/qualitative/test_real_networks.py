@@ -97,4 +97,4 @@ def test_the_report_shows_why_permian_is_not_met_by_upper_mississippian(data):
     (card,) = (
         card for card in page.split("<article") if "Permian <b>intervalMetBy</b> UpperMississippian" in card
     )
-    assert card.count("<li>") == 2 and "so Permian after UpperMississippian" in card
+    assert card.count("<li>") == 2 and "Permian after UpperMississippian, so it cannot be" in card

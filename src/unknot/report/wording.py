@@ -109,10 +109,12 @@ class Storyteller:
         ):
             return self._as_sum(conflict)
         steps, implied = chain(network, [link.index for link in conflict])
-        conclusion = "together these rule it out"
-        if implied is not None:
-            names = "|".join(network.calculus.names(implied)) or "(nothing)"
-            conclusion = f"so {node(network, first.source)} {names} {node(network, first.target)}"
+        conclusion = f"so it cannot be {first.label or label(network, first)}"
+        if implied is not None and implied.bit_count() == 1:
+            (name,) = network.calculus.names(implied)
+            conclusion = (
+                f"that makes {node(network, first.source)} {name} {node(network, first.target)}, {conclusion}"
+            )
         return Story(first, [by_index[index] for index in steps], conclusion)
 
 
