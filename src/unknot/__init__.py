@@ -11,11 +11,15 @@ if TYPE_CHECKING:
     from unknot.api.conversions import from_pandas as from_pandas
     from unknot.api.conversions import to_networkx as to_networkx
     from unknot.api.conversions import to_pandas as to_pandas
+    from unknot.api.entailment import reduce as reduce
+    from unknot.api.entailment import score as score
     from unknot.api.measuring import measure as measure
     from unknot.api.measuring import split as split
     from unknot.api.qualitative import check as check
     from unknot.api.qualitative import infer as infer
     from unknot.api.qualitative import repair as repair
+    from unknot.api.reasoner import Reasoner as Reasoner
+    from unknot.api.reasoner import Step as Step
     from unknot.api.weighted import solve as solve
     from unknot.core.errors import InputError as InputError
     from unknot.core.errors import UnknotError as UnknotError
@@ -27,6 +31,8 @@ if TYPE_CHECKING:
     from unknot.formats.reading import read_all as read_all
     from unknot.formats.saving import write as write
     from unknot.qualitative.model.bounds import Bound as Bound
+    from unknot.qualitative.model.comparisons import ReduceResult as ReduceResult
+    from unknot.qualitative.model.comparisons import ScoreResult as ScoreResult
     from unknot.qualitative.model.dates import add_date_facts as add_date_facts
     from unknot.qualitative.model.link import Link as Link
     from unknot.qualitative.model.merge import merge as merge
@@ -66,12 +72,16 @@ _HOMES = {
     "Network": "qualitative.model.network",
     "Payment": "weighted.model.evaluation",
     "Progress": "core.result",
+    "Reasoner": "api.reasoner",
+    "ReduceResult": "qualitative.model.comparisons",
     "Repair": "qualitative.model.results",
     "RepairResult": "qualitative.model.results",
     "RunnerUp": "weighted.model.results",
+    "ScoreResult": "qualitative.model.comparisons",
     "SolveResult": "weighted.model.results",
     "SplitResult": "qualitative.model.results",
     "Status": "core.result",
+    "Step": "api.reasoner",
     "UnknotError": "core.errors",
     "Variable": "weighted.model.variables",
     "WrongAnswerError": "core.errors",
@@ -85,7 +95,9 @@ _HOMES = {
     "read": "formats.reading",
     "read_all": "formats.reading",
     "read_calculus": "formats.qualitative.common.gqr_calculus",
+    "reduce": "api.entailment",
     "repair": "api.qualitative",
+    "score": "api.entailment",
     "solve": "api.weighted",
     "split": "api.measuring",
     "to_html": "report.page",

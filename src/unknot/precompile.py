@@ -10,6 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
+from unknot.api.entailment import reduce
 from unknot.api.qualitative import infer, repair
 from unknot.api.weighted import solve
 from unknot.experiments.random_networks import random_network, random_timeline
@@ -110,6 +111,16 @@ def _other_qualitative_engines() -> None:
         repair(network, method="anneal", time_limit=_BRIEFLY, effort=0)
 
 
+def _entailment() -> None:
+    """Each of two equal links implies the other, so one is pushed and popped."""
+    network = Network()
+    for _ in range(2):
+        network.add("a", "before", "b")
+    for source, target in ("bc", "ac"):
+        network.add(source, "before", target)
+    reduce(network)
+
+
 def _numbers() -> None:
     """The three nodes cannot be apart in any order, so that every engine has something to do."""
     network = Network()
@@ -131,6 +142,7 @@ def jobs() -> list[Callable[[], None]]:
         _core_and_cut_engines,
         _other_qualitative_engines,
         _numbers,
+        _entailment,
         *(partial(_branch_and_bound, *layout) for layout in _LAYOUTS),
         *(partial(_closure_solver, size) for size in range(2, PLANE + 1)),
         *(partial(_order_solver, points) for points in range(64, MAX_POINTS + 1, 64)),

@@ -11,6 +11,7 @@ PAGES = [
     *sorted((ROOT / "docs" / "guides").glob("*.md")),
     ROOT / "docs/api.md",
     ROOT / "docs/numbers.md",
+    ROOT / "docs/implied.md",
     ROOT / "docs/architecture.md",
     ROOT / "docs/cost-networks.md",
 ]

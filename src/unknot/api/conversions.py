@@ -1,10 +1,10 @@
 """Networks to and from pandas and NetworkX, neither of which is needed otherwise."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,17 +16,23 @@ from unknot.formats.qualitative.common.sheets import as_text, write_rows
 from unknot.formats.qualitative.common.table_cells import NUMBER_COLUMNS, extent_cells, number_cells
 from unknot.formats.reading import read_document
 from unknot.formats.source import Source
+from unknot.qualitative.calculi.schemes import scheme_name
 from unknot.qualitative.calculi.vocabulary import NOTHING
 from unknot.qualitative.model.axis import Axis, axis_of
 from unknot.qualitative.model.bounds import NODE_FACTS, PLACES
+from unknot.qualitative.model.comparisons import ReduceResult, ScoreResult
+from unknot.qualitative.model.labelling import Labelled
 from unknot.qualitative.model.link import Link
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.results import CheckResult, InferResult, MeasureResult, RepairResult
+from unknot.qualitative.model.spelling import users_labels
 from unknot.qualitative.model.values import value_of
 from unknot.weighted.model.evaluation import Evaluation, Payment
 from unknot.weighted.model.results import SolveResult
 
 _COLUMNS = ["id", "source", "relation", "target", "weight", "hard"]
+_OfLinks = RepairResult | CheckResult | MeasureResult | ReduceResult
+_Tabular = Network | _OfLinks | InferResult | ScoreResult | SolveResult | Evaluation
 _WINDOWS = ("earliest_start", "latest_start", "earliest_end", "latest_end", "min_duration", "max_duration")
 
 
@@ -38,12 +44,12 @@ def _row(link: Link, axis: Axis) -> dict[str, Any]:
     return row | number_cells(link, axis)
 
 
-def _rows(network: Network) -> list[dict[str, Any]]:
+def _rows(network: Network, links: Iterable[Link]) -> list[dict[str, Any]]:
     axis = axis_of(network)
     extents = (
         [{"source": node, column: 0} for node, column in extent_cells(network)] if network.is_metric else []
     )
-    return [*(_row(link, axis) for link in network.links), *extents]
+    return [*(_row(link, axis) for link in links), *extents]
 
 
 def _cell(value: Any) -> Any:
@@ -65,23 +71,16 @@ def _frame_rows(frame: Any) -> list[Iterable[Any]]:
     return [list(frame.columns), *frame.astype(object).where(frame.notna(), None).to_numpy().tolist()]
 
 
-def _as_table(source: Source, options: ReadOptions) -> Network:
+def _as_table(source: Source, options: ReadOptions) -> list[Network]:
     """Through the readers of tables, so that names of columns and labels mean what they do in a file."""
     is_task_list = not find_header(source.head, LINKS) and find_header(source.head, TASKS)
-    document, what = (
-        read_document(source, replace(options, format="tasks" if is_task_list else "table")),
-        source.name,
-    )
-    problems = document.problems
+    document = read_document(source, replace(options, format="tasks" if is_task_list else "table"))
     for warning in document.warnings:
         warnings.warn(warning, stacklevel=3)
-    if len(problems) != 1:
-        raise InputError(f"this holds {len(problems)} networks: convert each group of rows alone", what)
-    network = problems[0]
-    assert isinstance(network, Network)
-    network.file = None
-    network.provenance = replace(network.provenance, files=tuple(aid.path for aid in document.aids))
-    return network
+    networks, files = cast("list[Network]", document.problems), tuple(aid.path for aid in document.aids)
+    for network in networks:
+        network.file, network.provenance = None, replace(network.provenance, files=files)
+    return list(networks)
 
 
 def from_pandas(
@@ -92,15 +91,33 @@ def from_pandas(
     dates: bool = False,
     node_dates: Any = None,
     working_days: bool = False,
-) -> Network:
+) -> Any:
     """A network from a data frame with the columns of a link table or a task list, in the order of its rows.
+    If a column such as `document` names several networks, a list of them.
 
     `node_dates` is a frame with a row for each node.
     """
     nodes = None if node_dates is None else _source("node_dates", _frame_rows(node_dates))
-    return _as_table(
+    labels = labels or (None if calculus else frame.attrs.get("labels"))
+    networks = _as_table(
         _source("frame", _frame_rows(frame)), ReadOptions(None, calculus, labels, dates, nodes, working_days)
     )
+    return networks[0] if len(networks) == 1 else networks
+
+
+def _labelling_frame(pandas: Any, labelling: Sequence[Labelled]) -> Any:
+    rows = [
+        (one.id, one.source, one.chosen.label, one.target, one.chosen.probability, one.likeliest.label)
+        for one in labelling
+    ]
+    return pandas.DataFrame(rows, columns=[*_COLUMNS[:4], "probability", "likeliest"])
+
+
+def _networks_frame(pandas: Any, networks: Sequence[Network]) -> Any:
+    frame = pandas.concat(
+        list(map(to_pandas, networks)), keys=[one.name for one in networks], names=["network"]
+    )
+    return frame.reset_index("network").reset_index(drop=True)
 
 
 def _solutions_frame(pandas: Any, result: SolveResult) -> Any:
@@ -112,12 +129,47 @@ def _solutions_frame(pandas: Any, result: SolveResult) -> Any:
     return pandas.DataFrame([one.solution for one in answers], index)
 
 
-def to_pandas(
-    thing: Network | RepairResult | CheckResult | InferResult | MeasureResult | SolveResult | Evaluation,
-) -> Any:
-    """A network's links, a result's repairs, conflicts, pairs, blame or solutions, or what is paid."""
+def _listed_links(thing: Network | _OfLinks) -> tuple[Sequence[Link], dict[str, list[Any]]]:
+    """With the columns that go beside them."""
+    if isinstance(thing, RepairResult):
+        columns = ("now", "new_label", "mark")
+        return thing.repairs, {
+            name: [(value := getattr(one, name)) and str(value) for one in thing.repairs] for name in columns
+        }
+    if isinstance(thing, CheckResult):
+        numbers = [k for k, links in enumerate(thing.conflicts) for _ in links]
+        return [link for links in thing.conflicts for link in links], {"conflict": numbers}
+    if isinstance(thing, MeasureResult):
+        return [link for link, _ in thing.blame], {"blame": [share for _, share in thing.blame]}
+    return thing.dropped if isinstance(thing, ReduceResult) else thing.links, {}
+
+
+def _links_frame(pandas: Any, thing: Network | _OfLinks) -> Any:
+    network = thing if isinstance(thing, Network) else thing.original
+    (links, more), axis, labels = _listed_links(thing), axis_of(network), users_labels(network)
+    rows = _rows(network, links) if thing is network else [_row(link, axis) for link in links]
+    for row, link in zip(rows, links if labels else ()):
+        row["relation"] = labels.get(link.index, row["relation"])
+    used = set().union(*rows)
+    used |= {"duration"} if not used.isdisjoint(PLACES) else set()  # starts and ends count only beside it
+    frame = pandas.DataFrame(rows, columns=[*_COLUMNS, *(one for one in NUMBER_COLUMNS if one in used)])
+    if labels and network.vocabulary and scheme_name(network.vocabulary.name):
+        frame.attrs["labels"] = network.vocabulary.name  # so that `DURING` or `s` reads back as it was meant
+    return frame.assign(**more)
+
+
+def to_pandas(thing: _Tabular | Sequence[Network] | Sequence[Labelled]) -> Any:
+    """The links of one network or several, a labelling, a result's repairs, conflicts, pairs, blame, dropped
+    links, scores or solutions, or what is paid.
+    """
     import pandas
 
+    if isinstance(thing, Sequence):
+        if thing and isinstance(thing[0], Network):
+            return _networks_frame(pandas, cast("Sequence[Network]", thing))
+        return _labelling_frame(pandas, cast("Sequence[Labelled]", thing))
+    if isinstance(thing, ScoreResult):
+        return pandas.DataFrame({"name": one.name} | one.figures() for one in thing.documents or [thing])
     if isinstance(thing, SolveResult):
         return _solutions_frame(pandas, thing)
     if isinstance(thing, Evaluation):
@@ -128,25 +180,7 @@ def to_pandas(
     if isinstance(thing, InferResult):
         pairs = [(x, _cell(names), y) for (x, y), names in thing.relations.items()]
         return pandas.DataFrame(pairs, columns=_COLUMNS[1:4])
-    axis = axis_of(thing if isinstance(thing, Network) else thing.original)
-    if isinstance(thing, RepairResult):
-        rows, more = (
-            [_row(one, axis) | {"now": one.now, "mark": str(one.mark)} for one in thing.repairs],
-            ["now", "mark"],
-        )
-    elif isinstance(thing, CheckResult):
-        numbered = enumerate(thing.conflicts)
-        rows, more = (
-            [_row(link, axis) | {"conflict": k} for k, links in numbered for link in links],
-            ["conflict"],
-        )
-    elif isinstance(thing, MeasureResult):
-        rows, more = [_row(link, axis) | {"blame": blame} for link, blame in thing.blame], ["blame"]
-    else:
-        rows, more = _rows(thing), []
-    used = set().union(*rows)
-    used |= {"duration"} if not used.isdisjoint(PLACES) else set()  # starts and ends count only beside it
-    return pandas.DataFrame(rows, columns=[*_COLUMNS, *(one for one in NUMBER_COLUMNS if one in used), *more])
+    return _links_frame(pandas, thing)
 
 
 def from_networkx(graph: Any, *, calculus: Any = None, labels: str | None = None) -> Network:
@@ -179,7 +213,7 @@ def from_networkx(graph: Any, *, calculus: Any = None, labels: str | None = None
         )
         rows += [map((own | {"source": str(node)}).get, columns)] * bool(own or not graph.degree[node])
     has_dates, working_days = not set(columns).isdisjoint(PLACES), bool(graph.graph.get("working_days"))
-    network = _as_table(
+    (network,) = _as_table(
         _source("graph", rows),
         ReadOptions(None, calculus or graph.graph.get("calculus"), labels, has_dates, None, working_days),
     )
@@ -197,7 +231,7 @@ def to_networkx(network: Network) -> Any:
     )
     graph.add_nodes_from(network.nodes)
     graph.graph |= {"working_days": True} if network.working_days else {}
-    for row in _rows(network):
+    for row in _rows(network, network.links):
         source = row.pop("source")
         graph.add_edge(source, row.pop("target", None) or source, **row)
     return graph

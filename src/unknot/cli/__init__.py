@@ -5,7 +5,16 @@ import sys
 
 import click
 
-from unknot.cli import compiling, converting, generating, qualitative, reproducing, verifying, weighted
+from unknot.cli import (
+    compiling,
+    converting,
+    generating,
+    qualitative,
+    reproducing,
+    scoring,
+    verifying,
+    weighted,
+)
 from unknot.cli.exit_codes import CLOSED_PIPE, ERROR, INTERRUPTED
 from unknot.cli.streams import cause, discard, say
 
@@ -16,7 +25,7 @@ def unknot() -> None:
     """Find the cheapest thing to give up when constraints cannot all hold."""
 
 
-for _module in (qualitative, weighted, verifying, converting, generating, reproducing, compiling):
+for _module in (qualitative, scoring, weighted, verifying, converting, generating, reproducing, compiling):
     for _command in _module.COMMANDS:
         unknot.add_command(_command)
 

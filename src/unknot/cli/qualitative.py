@@ -50,7 +50,7 @@ def _batch(
     fields |= {
         name: settings.pop(name, None) for name in ("reading", "as_json", "output", "report", *SPREADING)
     }
-    merge, weights = settings.pop("merge"), settings.pop("weights")
+    merge, weights = settings.pop("merge", False), settings.pop("weights", None)
     if merge and fields["resume"]:
         raise click.UsageError("--resume does not go with --merge")
     if weights and not merge:
@@ -213,4 +213,28 @@ def split(files: tuple[str, ...], **settings: Any) -> int:
     ).run(files)  # fmt: skip
 
 
-COMMANDS: list[click.Command] = [repair, check, infer, measure, split]
+@click.command()
+@options.files
+@options.together(
+    options.network_reading, options.time_limit, options.as_json, options.workers, options.resume
+)
+@options.output("Write the input again without those links.")
+def reduce(files: tuple[str, ...], **settings: Any) -> int:
+    """Drop the links that the rest imply."""
+    from unknot.api import entailment
+    from unknot.formats.qualitative.edit.spans import NetworkDocument
+    from unknot.formats.repaired import reduced_files
+    from unknot.report.entailment import describe_reduction
+
+    reading: ReadOptions = settings["reading"]
+
+    def render(document: Document, results: list[Any], target: Path) -> Rendered:
+        assert isinstance(document, NetworkDocument)
+        if all(result.status == Status.INCONSISTENT for result in results):
+            return None
+        return reduced_files(document, results, target, reading)
+
+    return _batch(entailment.reduce, describe_reduction, settings, render=render).run(files)
+
+
+COMMANDS: list[click.Command] = [repair, check, infer, measure, split, reduce]

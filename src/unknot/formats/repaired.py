@@ -13,8 +13,9 @@ from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.formats.qualitative.edit.writeback import WriteBack
 from unknot.formats.registry import writers
 from unknot.formats.source import STANDARD_INPUT, Source, suffix_of, uncompressed_name
+from unknot.qualitative.model.comparisons import ReduceResult
 from unknot.qualitative.model.network import Network
-from unknot.qualitative.model.results import RepairResult
+from unknot.qualitative.model.results import Repair, RepairResult
 
 
 def can_write(target: Path) -> bool:
@@ -33,14 +34,8 @@ def _repaired(result: RepairResult, drop: bool) -> Network:
     assert network is not None
     if not drop or result.labelling:
         return network
-    kept, dropped = network.without_links(), {repair.index for repair in result.repairs}
-    for node in network.nodes:
-        kept.add_node(node)
-    for index in range(len(network)):
-        if index not in dropped:
-            kept.add_copy(network, index)
     result.repairs[:] = [replace(repair, edit="removed") for repair in result.repairs]
-    return kept
+    return network.without({repair.index for repair in result.repairs})
 
 
 def as_new_file(results: Sequence[RepairResult], target: Path, drop: bool) -> bytes:
@@ -52,21 +47,39 @@ def _saved(source: Source, data: bytes, suffix: str) -> bytes:
     return saved_worksheet(source, data, suffix) if isinstance(source, Worksheet) else data
 
 
+def _keeps_format(document: NetworkDocument, target: Path) -> bool:
+    """Another format's suffix asks for that."""
+    suffix = suffix_of(target)
+    stays_a_workbook = isinstance(document.source, Worksheet) and suffix == WORKBOOK_SUFFIX
+    return stays_a_workbook or suffix in document.format.edited_as or not can_write(target)
+
+
 def repaired_files(
     document: NetworkDocument, results: Sequence[RepairResult], target: Path, options: ReadOptions, drop: bool
 ) -> dict[Path, bytes]:
-    """Probabilities give way to one label for each pair, and another format's suffix asks for it.
-
-    A table of nodes with a repair in it is written beside the target, under both their names.
-    """
-    source, suffix = document.source, suffix_of(target)
-    stays_a_workbook = isinstance(source, Worksheet) and suffix == WORKBOOK_SUFFIX
-    keeps_format = stays_a_workbook or suffix in document.format.edited_as or not can_write(target)
-    if not keeps_format or any(result.labelling for result in results):
+    """Probabilities give way to one label for each pair."""
+    if not _keeps_format(document, target) or any(result.labelling for result in results):
         return {target: as_new_file(results, target, drop)}
+    return _edited_files(document, [result.repairs for result in results], target, options, drop)
+
+
+def reduced_files(
+    document: NetworkDocument, results: Sequence[ReduceResult], target: Path, options: ReadOptions
+) -> dict[Path, bytes]:
+    if not _keeps_format(document, target):
+        return {target: new_file([result.network for result in results], target)}
+    removals = [[Repair(**vars(link), now="") for link in result.dropped] for result in results]
+    return _edited_files(document, removals, target, options, drop=True)
+
+
+def _edited_files(
+    document: NetworkDocument, repairs: Sequence[list[Repair]], target: Path, options: ReadOptions, drop: bool
+) -> dict[Path, bytes]:
+    """A table of nodes with a repair in it is written beside the target, under both their names."""
+    source, suffix = document.source, suffix_of(target)
     if suffix == ".ru" and suffix not in document.rewritten:
         raise InputError("only a repair of RDF can be written as a SPARQL Update", str(target))
-    editing = WriteBack(document, [result.repairs for result in results], options, drop)
+    editing = WriteBack(document, repairs, options, drop)
     data = editing.file() if suffix not in document.rewritten else document.rewritten[suffix](editing.changes)
     files = {target: _saved(source, data, suffix)}
     if document.companion and (table := editing.table_of_nodes()) is not None:

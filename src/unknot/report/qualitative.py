@@ -27,12 +27,17 @@ _MAX_EXPLAINED, _MAX_STEPS, _MAX_DRAWN, _MAX_BLAMED = 30, 120, 60, 15
 _BAR_WIDTH = 48
 
 
-def _as_text(lines: Callable[P, Iterable[str]]) -> Callable[P, str]:
+def as_text(lines: Callable[P, Iterable[str]]) -> Callable[P, str]:
     @wraps(lines)
     def text(*arguments: P.args, **named: P.kwargs) -> str:
         return "\n".join(map(printable, lines(*arguments, **named)))
 
     return text
+
+
+def columns(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def _head(result: Result) -> Iterator[str]:
@@ -100,7 +105,7 @@ def _alternatives(result: RepairResult) -> Iterator[str]:
         yield "  The time limit left no room to look for other optimal repairs."
 
 
-@_as_text
+@as_text
 def describe_repair(result: RepairResult, with_solution: bool = True) -> Iterator[str]:
     network, teller = result.original, wording.Storyteller(result)
     yield from _head(result)
@@ -129,7 +134,7 @@ def describe_repair(result: RepairResult, with_solution: bool = True) -> Iterato
     yield from _solution(result) if with_solution else ()
 
 
-@_as_text
+@as_text
 def describe_check(result: CheckResult, with_solution: bool = True) -> Iterator[str]:
     yield from _head(result)
     yield from _conflicts(result)
@@ -144,11 +149,10 @@ def _windows(result: InferResult) -> Iterator[str]:
         [printable(wording.node(network, node))[:60], *calendar.window(own)]
         for node, own in result.windows.items()
     )
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield from ("  " + line for line in columns(rows))
 
 
-@_as_text
+@as_text
 def describe_inference(result: InferResult, only_constrained: bool = False) -> Iterator[str]:
     yield from _head(result)
     if result.repair_cost is not None:
@@ -166,7 +170,7 @@ def describe_inference(result: InferResult, only_constrained: bool = False) -> I
         yield "  Any pair of which nothing is known is left out; --all-pairs lists those too."
 
 
-@_as_text
+@as_text
 def describe_measures(result: MeasureResult) -> Iterator[str]:
     yield from _head(result)
     if result.status != Status.INCONSISTENT:
@@ -181,7 +185,7 @@ def describe_measures(result: MeasureResult) -> Iterator[str]:
         yield f"    {blame:7.2f}  {_link(result.original, link)}"
 
 
-@_as_text
+@as_text
 def describe_split(result: SplitResult) -> Iterator[str]:
     yield from _head(result)
     for number, part in enumerate(result.parts, 1):

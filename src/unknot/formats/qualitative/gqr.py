@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import ReadOptions
 from unknot.formats.format import Format, WriteOptions, Written, starts_like
-from unknot.formats.qualitative.common.labels import choose, interpret, own_names
+from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.common.names import tidy
 from unknot.formats.qualitative.edit.spans import NetworkDocument, by_line
 from unknot.formats.source import Source
 from unknot.qualitative.calculi.builtin import BUILT_IN
 from unknot.qualitative.calculi.calculus import members
+from unknot.qualitative.calculi.schemes import own_names
 from unknot.qualitative.calculi.vocabulary import NOTHING
 from unknot.qualitative.model.network import Network
 

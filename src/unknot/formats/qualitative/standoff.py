@@ -8,11 +8,12 @@ from typing import NamedTuple
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
 from unknot.formats.format import Format
-from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret
+from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.common.names import lookalikes, tidy
 from unknot.formats.qualitative.common.sheets import TEXT_SHEETS
 from unknot.formats.qualitative.edit.spans import NetworkDocument, by_line
 from unknot.formats.source import Source
+from unknot.qualitative.calculi.schemes import ANY_LABELS
 from unknot.qualitative.model.network import Mention, Network
 
 _WORD = re.compile(r'[^\s,;|"]+')

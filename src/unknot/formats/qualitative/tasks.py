@@ -5,11 +5,11 @@ from functools import partial
 from unknot.formats.document import ReadOptions
 from unknot.formats.format import Format
 from unknot.formats.qualitative.common.headers import TASKS, find_header
-from unknot.formats.qualitative.common.labels import vocabulary_named
 from unknot.formats.qualitative.common.node_table import NodeTable
 from unknot.formats.qualitative.common.sheets import TEXT_SHEETS, Sheet
 from unknot.formats.qualitative.edit.spans import NetworkDocument
 from unknot.formats.source import Source
+from unknot.qualitative.calculi.schemes import vocabulary_named
 from unknot.qualitative.model.network import Network
 
 

@@ -98,6 +98,13 @@ def algebra_of(calculus: Calculus) -> Algebra:
     )
 
 
+@lru_cache(maxsize=4)
+def base_compositions(calculus: Calculus) -> Array:
+    """uint16[base, mask], for a calculus of one plane."""
+    of_bases = calculus.composition @ (1 << np.arange(len(calculus.bases)))
+    return np.ascontiguousarray(_over_subsets(of_bases.T.astype(np.uint16), np.bitwise_or).T)
+
+
 @inline
 def composed(algebra: Algebra, plane: int, mask: int, result_plane: int, right_plane: int) -> Vector:
     """Lane b holds one plane of `mask` composed with base b of `right_plane`."""

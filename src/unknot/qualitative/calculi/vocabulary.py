@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from unknot.core.errors import InputError, quoted
 from unknot.qualitative.calculi.calculus import Calculus, plain
 
 ANYTHING, NOTHING = "*", "()"
@@ -51,6 +52,16 @@ class Vocabulary:
             if (known := self._single(part)) is None:
                 return None
             relation |= known
+        return relation
+
+    def unknown(self, label: str) -> str:
+        known = list(self.labels or self.calculus.bases)
+        listed = ", ".join(known[:20]) + ", ..." * (len(known) > 20)
+        return f"{quoted(label)} is not a label of {self.name} ({listed})"
+
+    def parse(self, label: str) -> int:
+        if (relation := self.meaning(label)) is None:
+            raise InputError(self.unknown(label))
         return relation
 
     @cached_property

@@ -33,16 +33,19 @@ def _subalgebra(calculus: Calculus, relations: Array) -> Array | None:
     return None
 
 
-@lru_cache(maxsize=64)
-def _is_distributive(calculus: Calculus, generators: tuple[int, ...]) -> bool:
-    relations = _subalgebra(calculus, np.array(generators))
-    if relations is None:
-        return False
+@lru_cache(maxsize=256)
+def distributive_around(calculus: Calculus, generators: frozenset[int]) -> frozenset[int] | None:
+    """The least subalgebra with these relations, none of them empty, if it is distributive."""
+    if not calculus.decided_by_closure or len(generators) > _MAX_RELATIONS:
+        return None
+    if (relations := _subalgebra(calculus, np.array(list(generators), np.int64))) is None:
+        return None
     # Helly's property: three relations that meet in pairs have a base relation in common.
     common = (relations[:, None] & relations).astype(np.uint16)
     meet = common != 0
     meet_in_pairs = meet[:, :, None] & meet[:, None, :] & meet
-    return bool((common[:, :, None] & common[:, None, :])[meet_in_pairs].all())
+    is_helly = (common[:, :, None] & common[:, None, :])[meet_in_pairs].all()
+    return frozenset(relations.tolist()) if is_helly else None
 
 
 def closure_is_minimal(calculus: Calculus, closed: Array) -> bool:
@@ -50,4 +53,4 @@ def closure_is_minimal(calculus: Calculus, closed: Array) -> bool:
     if not calculus.decided_by_closure:
         return False
     used = np.flatnonzero(np.bincount(closed[:, 0]))
-    return len(used) <= _MAX_RELATIONS and _is_distributive(calculus, tuple(used.tolist()))
+    return distributive_around(calculus, frozenset(used.tolist())) is not None

@@ -3,7 +3,7 @@
 import copy
 import math
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, compress, islice
@@ -16,6 +16,7 @@ from unknot.core.notebook import html_table
 from unknot.core.result import Provenance
 from unknot.qualitative.calculi.builtin import built_in
 from unknot.qualitative.calculi.calculus import Calculus
+from unknot.qualitative.calculi.schemes import first_knowing, scheme
 from unknot.qualitative.calculi.vocabulary import Vocabulary, own_vocabulary
 from unknot.qualitative.model.bounds import (
     NODE_FACTS,
@@ -88,6 +89,7 @@ class Network:
         self.has_extent: dict[str, bool] = {}
         self.mentions: dict[str, Mention] = {}
         self.guesses: list[Guess] = []
+        self._scheme: Vocabulary | None = None  # of the last pair with probabilities
         self.vocabulary: Vocabulary | None = None
 
     def __len__(self) -> int:
@@ -219,18 +221,55 @@ class Network:
         if allows_no_extent(values):
             self.has_extent[str(node)] = False
 
+    def _scheme_for(self, labels: Collection[str]) -> Vocabulary:
+        """That of earlier pairs, if it will do. Another must read their labels as it did."""
+        earlier = self._scheme
+        own = own_vocabulary(self.calculus)
+        found = first_knowing(self.calculus, labels, filter(None, (earlier, own, self.vocabulary)))
+        for guess in self.guesses if earlier and found is not earlier else ():
+            for label, relation, _ in guess.options:
+                if found.meaning(label) not in (None, relation):
+                    raise InputError(f"{quoted(label)} has another meaning in {found.name}: give `labels`")
+        return found
+
     def add_probabilities(
-        self, source: str, probabilities: Mapping[str, float], target: str, *, id: str | None = None
+        self,
+        source: str,
+        probabilities: Mapping[str, float],
+        target: str,
+        *,
+        id: str | None = None,
+        labels: str | None = None,
     ) -> None:
-        """Give a pair a probability for each relation. `repair` then finds the most probable labelling."""
-        options = [Option(label, self.calculus.parse(label), float(p)) for label, p in probabilities.items()]
-        self.add_guess(source, options, target, id or f"p{len(self.guesses) + 1}", None)
+        """Give a pair a probability for each label. `repair` then finds the most probable labelling.
+
+        `labels` names a scheme, such as `timeml`. Otherwise the labels themselves decide.
+        """
+        vocabulary = scheme(labels) if labels else self._scheme_for(probabilities)
+        if vocabulary.calculus is not self.calculus:
+            raise InputError(
+                f"the labels {vocabulary.name} belong to the calculus {vocabulary.calculus.name}"
+            )
+        options = [Option(label, vocabulary.parse(label), float(p)) for label, p in probabilities.items()]
+        is_own = vocabulary is own_vocabulary(self.calculus)
+        self.add_guess(
+            source, options, target, id or f"p{len(self.guesses) + 1}", None, None if is_own else vocabulary
+        )
+        self._scheme = vocabulary
 
     def add_guess(
-        self, source: str, options: Sequence[Option], target: str, id: str, line: int | None
+        self,
+        source: str,
+        options: Sequence[Option],
+        target: str,
+        id: str,
+        line: int | None,
+        vocabulary: Vocabulary | None = None,
     ) -> None:
         """Like `add_probabilities`, for labels whose relations are already known."""
-        ranked = likeliest_first(options, self.vocabulary or own_vocabulary(self.calculus), line)
+        ranked = likeliest_first(
+            options, vocabulary or self.vocabulary or own_vocabulary(self.calculus), line
+        )
         if not ranked:
             raise InputError(f"no label of {quoted(source)} and {quoted(target)} is possible", line=line)
         first = len(self)
@@ -258,6 +297,33 @@ class Network:
         empty.file, empty.provenance = self.file, self.provenance
         empty.mentions, empty.vocabulary = self.mentions, self.vocabulary
         return empty
+
+    def without(self, links: Container[int]) -> "Network":
+        """A copy that lacks the links at these positions, but no node."""
+        kept = self.without_links()
+        for node in self.nodes:
+            kept.add_node(node)
+        for index in range(len(self)):
+            if index not in links:
+                kept.add_copy(self, index)
+        return kept
+
+    def pop(self) -> Link:
+        """Remove the last link."""
+        link = self.link(len(self) - 1)
+        for column in (
+            self.sources,
+            self.targets,
+            self.relations,
+            self.weights,
+            self.hard,
+            self.ids,
+            self.lines,
+        ):
+            column.pop()
+        for sparse in (self.labels, self.origins, self.bounds, self.needs):
+            sparse.pop(link.index, None)
+        return link
 
     def id_of(self, index: int) -> str:
         """A link with no id of its own is numbered from 1, and a node's fact goes by the node."""

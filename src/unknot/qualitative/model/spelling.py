@@ -1,11 +1,13 @@
-"""The label that a repaired link takes, spelt as its file spells labels."""
+"""Labels as a file spells them: those of its links, and those that repaired links take."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from unknot.qualitative.calculi.calculus import plain
+from unknot.qualitative.calculi.schemes import scheme, scheme_name
 from unknot.qualitative.calculi.vocabulary import Vocabulary
 from unknot.qualitative.model.link import Link
+from unknot.qualitative.model.network import Network
 
 # They say what a node is, so any other relation in their place would be made up.
 _OF_NO_ORDER = ("sameAs", "hasBeginning", "hasEnd")
@@ -49,3 +51,24 @@ class Speller:
         if label and vocabulary.meaning(label) == vocabulary.calculus.universal:
             return self._spelt(label)
         return None
+
+
+def users_labels(network: Network) -> dict[int, str]:
+    """By link. There are none if a table of them would mix schemes, or read back with another meaning."""
+    if (vocabulary := network.vocabulary) is None:
+        return network.labels if network.guesses else {}
+    usual = scheme(vocabulary.name) if scheme_name(vocabulary.name) else vocabulary
+    written = set(network.labels.values())
+    if not written.isdisjoint(vocabulary.only_read) or any(
+        usual.meaning(label) not in (None, vocabulary.meaning(label)) for label in written
+    ):
+        return {}
+    if vocabulary.open:
+        return network.labels
+    spare = {relation: label for label, relation in reversed(list(vocabulary.labels.items()))}
+    labels = {
+        index: network.labels.get(index) or spare.get(relation, "")
+        for index, relation in enumerate(network.relations)
+        if index not in network.bounds or relation != network.calculus.universal
+    }
+    return labels if all(labels.values()) else {}

@@ -1,13 +1,9 @@
 """Settling what a file's labels mean: by the user's options, by the format, or by the labels themselves."""
 
 import os
-import tomllib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import cache
-from importlib.resources import files
-from typing import Any
 
 from unknot.core.errors import InputError, quoted
 from unknot.formats.document import ReadOptions
@@ -15,54 +11,19 @@ from unknot.formats.qualitative.common.gqr_calculus import calculus_named
 from unknot.formats.qualitative.common.headers import MEANINGS
 from unknot.formats.qualitative.common.sheets import Sheet
 from unknot.formats.source import Source
-from unknot.qualitative.calculi.builtin import BUILT_IN, built_in
-from unknot.qualitative.calculi.calculus import Calculus, plain
+from unknot.qualitative.calculi.calculus import plain
+from unknot.qualitative.calculi.schemes import ANY_LABELS, own_names, scheme_name, vocabulary_named
 from unknot.qualitative.calculi.vocabulary import Vocabulary
 from unknot.qualitative.model.network import Network
 
-# In order of precedence, for files that may hold any labels.
-ANY_LABELS = (*BUILT_IN, "timeml", "tbdense", "matres", "owltime", "geosparql", "thyme", "harris")
 # Allen's "starts", TimeBank-Dense's "simultaneous", and south; "equals" and east.
 _NEVER_GUESSED = ("s", "e")
 
 
-@cache
-def _data() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("vocabularies.toml").read_text("utf-8"))
-
-
-def own_names(calculus: Calculus, dialect: str | None = None) -> Vocabulary:
-    """A calculus's base relations, spelt as another reasoner does if one is named."""
-    if not (dialect and calculus.decided_by_closure):
-        return Vocabulary(calculus.name, calculus)
-    spelt = dict(pair.split(":") for pair in _data()["spellings"][dialect].get(calculus.name, "").split())
-    labels = {spelt.get(name, name): 1 << base for base, name in enumerate(calculus.bases)}
-    return Vocabulary(calculus.name, calculus, labels)
-
-
-def vocabulary_named(name: str, dialect: str | None = None) -> Vocabulary:
-    if name in BUILT_IN:
-        return own_names(built_in(name), dialect)
-    scheme = _data()["schemes"][name]
-    calculus = built_in(scheme["calculus"])
-    labels = {label: calculus.parse(relations) for label, relations in scheme["labels"].items()}
-    lists = {key: tuple(scheme.get(key, ())) for key in ("for_instants", "families")}
-    return Vocabulary(
-        name,
-        calculus,
-        labels,
-        False,
-        scheme.get("vague"),
-        for_instants=lists["for_instants"],
-        families=lists["families"],
-    )
-
-
 def _selected(labels: str | None) -> str | None:
     """The built-in vocabulary that `--labels` names, if it does not name a file."""
-    known = {plain(name): name for name in (*ANY_LABELS, *_data()["schemes"])} | {"tddiscourse": "tbdense"}
-    if labels is None or plain(str(labels)) in known:
-        return labels and known[plain(labels)]
+    if labels is None or scheme_name(str(labels)):
+        return labels and scheme_name(str(labels))
     if not os.path.exists(labels):
         raise InputError(f"unknown labels {quoted(labels)}: use {', '.join(ANY_LABELS)}, or a file")
     return None
@@ -133,12 +94,7 @@ def _used(networks: Sequence[Network], vocabulary: Vocabulary) -> Iterator[tuple
 
 def _unknown_label(networks: Sequence[Network], vocabulary: Vocabulary) -> InputError:
     label, line = next(used for used in _used(networks, vocabulary) if vocabulary.meaning(used[0]) is None)
-    known = list(vocabulary.labels or vocabulary.calculus.bases)
-    listed = ", ".join(known[:20]) + ", ..." * (len(known) > 20)
-    return InputError(
-        f"{quoted(label)} is not a label of {vocabulary.name} ({listed}); see --labels and --calculus",
-        line=line,
-    )
+    return InputError(f"{vocabulary.unknown(label)}; see --labels and --calculus", line=line)
 
 
 def _refuse_guessing(networks: Sequence[Network], fitting: Sequence[Vocabulary], letter: str) -> None:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
 from unknot.formats.qualitative.common.cell_values import EMPTY
-from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret, vocabulary_named
+from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.common.lags import LAG_COLUMNS, add_lags, lag_edits, with_lag_column
 from unknot.formats.qualitative.common.names import lookalikes
 from unknot.formats.qualitative.common.node_facts import NodeFacts, NodeRow, fact_columns
@@ -18,6 +18,7 @@ from unknot.formats.qualitative.common.probability_table import label_columns, w
 from unknot.formats.qualitative.common.row_weights import RowWeights
 from unknot.formats.qualitative.common.sheets import Sheet, as_text, from_text
 from unknot.formats.qualitative.edit.spans import Changes, Edit, NetworkDocument, with_edits
+from unknot.qualitative.calculi.schemes import ANY_LABELS, vocabulary_named
 from unknot.qualitative.calculi.vocabulary import ANYTHING
 from unknot.qualitative.model.bounds import OF_NODES, Bound, precedence
 from unknot.qualitative.model.network import LinkRow, Network

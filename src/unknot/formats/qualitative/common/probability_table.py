@@ -4,8 +4,9 @@ import re
 
 from unknot.core.errors import quoted
 from unknot.formats.document import ReadOptions
-from unknot.formats.qualitative.common.labels import ANY_LABELS, choose, interpret, vocabulary_named
+from unknot.formats.qualitative.common.labels import choose, interpret
 from unknot.formats.qualitative.common.sheets import Sheet, from_text
+from unknot.qualitative.calculi.schemes import ANY_LABELS, vocabulary_named
 from unknot.qualitative.model.network import Network
 from unknot.qualitative.model.probabilities import Option
 

@@ -7,12 +7,12 @@ from unknot.formats.qualitative.common.headers import (
     first_rows,
     key,
 )
-from unknot.formats.qualitative.common.labels import vocabulary_named
 from unknot.formats.qualitative.common.names import listed, lookalikes
 from unknot.formats.qualitative.common.sheets import Sheet
 from unknot.formats.qualitative.edit.spans import Changes, NetworkDocument, with_edits
 from unknot.formats.qualitative.harris.contexts import MISSING, interpret_strata, items
 from unknot.formats.source import Source
+from unknot.qualitative.calculi.schemes import vocabulary_named
 from unknot.qualitative.model.network import Network
 
 
