@@ -42,7 +42,8 @@ SCENARIO_COLD = 0.1  # [1.06 1.04 on 3] the last temperature
 # A move draws fewer than this many links afresh, and keeps the others where it can.
 SCENARIO_REDRAWN = 4  # [0.98 1.02 on 3]
 
-# Networks with numbers. Local search makes a sweep at each of these parts of the median weight in turn.
+# Networks with numbers, set by hand on `benchmarks/plans.py` and not yet swept.
+# Local search makes a sweep at each of these parts of the median weight in turn.
 PLACING_COOLING = (0.0, 0.0, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05)
 PLACING_PATIENCE = 600  # arcs that it looks at to make room for one
 CYCLE_PATIENCE = 10_000  # the same, in the first passes of hitting sets, and while they are dear

@@ -1,5 +1,6 @@
 """Places on a network's axis, in words."""
 
+from functools import cache
 from typing import Any
 
 from unknot.qualitative.model.axis import axis_of, distinct_bounds
@@ -15,6 +16,7 @@ class Calendar:
 
     def __init__(self, network: Network) -> None:
         self.axis = axis = axis_of(network)
+        self._place, self._text = cache(axis.read_place), cache(axis.place_text)  # nodes share few dates
         self._firsts: dict[str, set[Exact | None]] = {kind: set() for kind in PLACES}
         self._lasts: dict[str, set[Exact | None]] = {kind: set() for kind in PLACES}
         for bound in (network.bounds[link] for link in distinct_bounds(network).values()):
@@ -27,23 +29,23 @@ class Calendar:
 
     def _start(self, place: Exact, is_instant: bool) -> str:
         is_last = place in self._lasts["start"] or (is_instant and place in self._lasts["end"])
-        return self.axis.place_text(place, is_last and place not in self._firsts["start"])
+        return self._text(place, is_last and place not in self._firsts["start"])
 
     def _end(self, place: Exact, start: Exact | None) -> str:
         if place == start:
             return self._start(place, is_instant=True)
-        return self.axis.place_text(place, place not in self._firsts["end"])
+        return self._text(place, place not in self._firsts["end"])
 
     def text(self, place: Any) -> str:
         """Of one node in a solution."""
-        start, end = map(self.axis.read_place, place if isinstance(place, list) else [place] * 2)
+        start, end = map(self._place, place if isinstance(place, list) else [place] * 2)
         return _between(self._start(start, start == end), self._end(end, start))
 
     def window(self, window: dict[str, list[Any]]) -> list[str]:
         """A node's starts, its ends, its durations and its slack."""
         axis, (least, greatest) = self.axis, window["duration"]
         starts, ends = (
-            [None if one is None else axis.read_place(one) for one in window[kind]] for kind in PLACES
+            [None if one is None else self._place(one) for one in window[kind]] for kind in PLACES
         )
         first, last = starts
         slack = None if first is None or last is None else axis.show_length(last - first)
