@@ -24,6 +24,7 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/constraints.py six sudokus queens
 	$(BIN)/python benchmarks/cost_networks.py paper closed
 	$(BIN)/python benchmarks/random_networks.py quick proofs polypus
+	$(BIN)/python benchmarks/numbers_in_time.py plans
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
