@@ -58,7 +58,7 @@ def _shorten_nearby(problem: MetricProblem, kept: Array, reason: Reason) -> Task
         is_reached[problem.source[near]] = is_reached[problem.target[near]] = True
         near = np.flatnonzero(kept & (is_reached[problem.source] | is_reached[problem.target]))
         yield 20_000 + 3 * len(problem)
-        if len(near) > tuning.MAX_SHORTENED * (1 if has_numbers else 3):
+        if len(near) > tuning.MAX_SHORTENED * (1 if has_numbers else 8):
             return
         if not has_numbers or len(reason.conflict) == steps + 2:
             yield from shorten(problem, reason, [reason.link, *near.tolist()])
