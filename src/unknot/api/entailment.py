@@ -64,7 +64,8 @@ def _score(gold: Network, system: Network, time_limit: float, notes: Sequence[st
     clock, truth, guess = Clock(time_limit), Annotation(gold), Annotation(system)
     answer(truth.read(), clock)
     answer(guess.read(), clock)
-    matched = answer(truth.matches(guess.counted), clock), answer(guess.matches(truth.counted), clock)
+    guessed, true = guess.counted, truth.counted
+    matched = answer(truth.matches(guessed), clock), answer(guess.matches(true), clock)
     own = Provenance(left_out=LeftOut.of([*notes, *_unscored(gold), *_unscored(system)]))
     common = common_fields(gold, clock)
     common["left_out"] = Provenance.merged((own, gold.provenance, system.provenance)).left_out
@@ -72,9 +73,9 @@ def _score(gold: Network, system: Network, time_limit: float, notes: Sequence[st
         status=verdict(truth.is_consistent and guess.is_consistent, gold),
         **common,
         system_matched=matched[0],
-        system_total=len(guess.counted),
+        system_total=len(guessed),
         gold_matched=matched[1],
-        gold_total=len(truth.counted),
+        gold_total=len(true),
         gold_consistent=truth.is_consistent,
         system_consistent=guess.is_consistent,
     )

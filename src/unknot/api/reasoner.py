@@ -77,14 +77,15 @@ class Step:
 
 class Reasoner:
     """Its links can always all hold. It starts from a calculus, a scheme of labels such as `timeml`, or a
-    consistent network. A call that passes `time_limit` raises an error and changes nothing.
+    consistent network. A call that passes `time_limit` raises an error and adds no link.
     """
 
     def __init__(self, start: str | Calculus | Network = "allen", *, time_limit: float = 30) -> None:
         if isinstance(start, str):
-            start, vocabulary = Network(scheme(start).calculus), scheme(start)
+            vocabulary = scheme(start)
+            start = Network(vocabulary.calculus)
             start.vocabulary = vocabulary
-        self._network = network = Network(start) if isinstance(start, Calculus) else start
+        network = Network(start) if isinstance(start, Calculus) else start
         require_labels(network)
         if network.is_metric:
             raise InputError(

@@ -10,7 +10,7 @@ from typing import Any
 from unknot.core.errors import InputError, quoted
 from unknot.qualitative.calculi.builtin import BUILT_IN, built_in
 from unknot.qualitative.calculi.calculus import Calculus, plain
-from unknot.qualitative.calculi.vocabulary import Vocabulary, own_vocabulary
+from unknot.qualitative.calculi.vocabulary import Vocabulary
 
 # In order of precedence, for files that may hold any labels.
 ANY_LABELS = (*BUILT_IN, "timeml", "tbdense", "matres", "owltime", "geosparql", "thyme", "harris")
@@ -62,9 +62,9 @@ def scheme(given: str) -> Vocabulary:
 
 
 def first_knowing(calculus: Calculus, labels: Collection[str], preferred: Iterable[Vocabulary]) -> Vocabulary:
-    """Of these, and then of the calculus's own names and its schemes, the first that knows every label."""
+    """Of these, and then of the calculus's schemes, the first that knows every label."""
     schemes = (one for one in map(scheme, _data()["schemes"]) if one.calculus is calculus)
-    for vocabulary in chain(preferred, [own_vocabulary(calculus)], schemes):
+    for vocabulary in chain(preferred, schemes):
         if all(vocabulary.meaning(label) is not None for label in labels):
             return vocabulary
     raise InputError(f"no scheme of {calculus.name} has all the labels {', '.join(map(quoted, labels))}")

@@ -11,7 +11,7 @@ import numpy as np
 
 from unknot.core.arrays import Array
 from unknot.qualitative.calculi.calculus import Calculus
-from unknot.qualitative.calculi.planes import algebra_of
+from unknot.qualitative.calculi.planes import algebra_of, base_compositions
 
 # No distributive subalgebra of a built-in calculus is larger. Allen's convex relations are 82.
 _MAX_RELATIONS = 100
@@ -20,12 +20,10 @@ _MAX_RELATIONS = 100
 def _subalgebra(calculus: Calculus, relations: Array) -> Array | None:
     """These and the base relations, closed under converse, composition and intersection, unless too many."""
     bits, converse = 1 << np.arange(len(calculus.bases)), algebra_of(calculus).converse[0]
-    of_bases = calculus.composition @ bits
     relations = np.union1d(relations, [*bits, calculus.universal])
     while len(relations) <= _MAX_RELATIONS:
         has = relations[:, None] & bits != 0
-        with_base = np.bitwise_or.reduce(has[:, :, None] * of_bases, axis=1)
-        composed = np.bitwise_or.reduce(with_base[:, None, :] * has, axis=2)
+        composed = np.bitwise_or.reduce(has[:, :, None] * base_compositions(calculus)[:, relations], axis=1)
         new = np.concatenate((composed, relations[:, None] & relations, converse[relations]), axis=None)
         if len(larger := np.unique(new[new != 0])) == len(relations):
             return relations

@@ -61,12 +61,9 @@ def _widen(cells: Array, converse: Array, trail: Array) -> None:
 
 
 @kernel
-def _through_others(cells: Array, table: Array, converse: Array, x: int, y: int, size: int) -> int:
-    relation = signed(table.shape[1] - 1)
-    for node in range(size):
-        if node != x and node != y:
-            relation &= _compose(table, signed(cells[x, node]), signed(converse[cells[y, node]]))
-    return relation
+def _compose_through(cells: Array, table: Array, converse: Array, x: int, y: int, allowed: Array) -> None:
+    for node in range(len(allowed)):
+        allowed[node] = _compose(table, signed(cells[x, node]), signed(converse[cells[y, node]]))
 
 
 def narrowed_pairs(changes: Array) -> tuple[Array, Array, Array]:
@@ -106,14 +103,9 @@ class RelationMatrix:
         """Undo the last changes."""
         _widen(self.cells, self._converse, changes)
 
-    def through_others(self, x: int, y: int) -> int:
-        """What their relations to all other nodes leave for two nodes."""
-        return _through_others(self.cells, self._table, self._converse, x, y, self.size)
-
-    def between(self, x: int, y: int, relation: int) -> Array:
-        """bool[node]: whether the way through it alone rules this relation out."""
-        left, right = self.cells[x, : self.size], self._converse[self.cells[y, : self.size]]
-        allowed = np.zeros(self.size, np.uint16)
-        for base, row in enumerate(self._table):
-            allowed |= row[right] * (left >> base & 1)
-        return np.asarray(allowed & relation == 0)
+    def through_each(self, x: int, y: int) -> Array:
+        """[node] what the way through it leaves for two other nodes."""
+        allowed = np.empty(self.size, np.uint16)
+        _compose_through(self.cells, self._table, self._converse, x, y, allowed)
+        allowed[x] = allowed[y] = self._calculus.universal
+        return allowed

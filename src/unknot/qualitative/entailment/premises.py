@@ -100,7 +100,8 @@ class Premises:
 
     def conflict(self, claim: Claim) -> Task[list[int]]:
         """The places in the stack of links that rule a claim out, with none to spare."""
-        problem, is_near = self.problem(claim), self.matrix.between(*claim)
+        problem = self.problem(claim)
+        is_near = self.matrix.through_each(claim.source, claim.target) & claim.relation == 0
         is_near[[claim.source, claim.target]] = True
         # Most conflicts are a path, and its nodes are few among all.
         for links in (

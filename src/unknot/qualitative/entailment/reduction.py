@@ -13,10 +13,11 @@ from unknot.qualitative.consistency.minimality import distributive_around
 from unknot.qualitative.entailment.premises import Claim, Premises, claims_of
 from unknot.qualitative.model.bounds import DATE_LINK
 from unknot.qualitative.model.network import Network
+from unknot.qualitative.model.spelling import OF_NO_ORDER
 
 _STEP = 20_000  # the work of one link
 # They say more than their relation does.
-_NEVER_DROPPED = ("measure", "sameas", "hasbeginning", "hasend")
+_NEVER_DROPPED = {label.casefold() for label in ("MEASURE", *OF_NO_ORDER)}
 
 
 @dataclass
@@ -77,7 +78,8 @@ class Reduction:
         yield from self._push(premises, claims, list(claims), for_good=True)
         on_pair = Counter(frozenset(claim[:2]) for claim in claims.values())
         for link, (x, y, relation) in claims.items():
-            if on_pair[frozenset((x, y))] == 1 and premises.matrix.through_others(x, y) & ~relation:
+            left = int(np.bitwise_and.reduce(premises.matrix.through_each(x, y)))
+            if on_pair[frozenset((x, y))] == 1 and left & ~relation:
                 needed.add(link)
             yield _STEP
         return needed

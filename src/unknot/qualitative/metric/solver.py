@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from unknot.core.arrays import Array, group_by, offsets, zeros
+from unknot.core.arrays import Array, group_by, zeros
 from unknot.core.clock import Task
 from unknot.jit.compiler import helper, kernel, signed
 from unknot.jit.state import State
@@ -121,7 +121,7 @@ class DifferenceSolver(ClauseSolver):
         arcs, (clause, atom) = problem.arcs, np.nonzero(atoms[:, None] >> np.arange(LEAST) & 1)
         literals = guard[np.searchsorted(arcs.link * 32 + arcs.atom, links[clause] * 32 + atom)]
         clause, literals = np.append(clause, np.arange(len(links))), np.append(literals, self.dropped[links])
-        self.add(offsets(np.bincount(clause)), literals[np.argsort(clause, kind="stable")])
+        self.add_scattered(clause, literals)
 
     def advance(self, budget: int) -> int:
         return _advance(self.search, self._theory, budget)

@@ -10,7 +10,7 @@ from unknot.qualitative.model.link import Link
 from unknot.qualitative.model.network import Network
 
 # They say what a node is, so any other relation in their place would be made up.
-_OF_NO_ORDER = ("sameAs", "hasBeginning", "hasEnd")
+OF_NO_ORDER = ("sameAs", "hasBeginning", "hasEnd")
 
 
 class Speller:
@@ -34,7 +34,7 @@ class Speller:
     def label(self, link: Link, now: int) -> str | None:
         """The most specific label that allows the base relation `now`, of those that the link can take."""
         vocabulary = self._vocabulary
-        if link.label in _OF_NO_ORDER and link.label in vocabulary.only_read:
+        if link.label in OF_NO_ORDER and link.label in vocabulary.only_read:
             return None
         writable = vocabulary.writable_between(link.source, link.target)
         if link.label in vocabulary.for_instants:  # `before` turns into `after`, not into its synonym

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from unknot.core.arrays import Array, zeros
+from unknot.core.arrays import Array, offsets, zeros
 from unknot.core.clock import SLICE, Task
 from unknot.jit.state import take_work
 from unknot.unsat import tuning
@@ -101,6 +101,10 @@ class ClauseSolver(Relaxable):
         add_clauses(self.search, start, literals.astype(np.uint32, copy=False), not is_moved)
         if is_moved:
             watch_afresh(self.search)
+
+    def add_scattered(self, clause: Array, literals: Array) -> None:
+        """From literals in any order, each with the number of its clause."""
+        self.add(offsets(np.bincount(clause)), literals[np.argsort(clause, kind="stable")])
 
     def imply(self, start: Array, literals: Array) -> None:
         negated = literals ^ 1

@@ -22,8 +22,10 @@ _NEVER_GUESSED = ("s", "e")
 
 def _selected(labels: str | None) -> str | None:
     """The built-in vocabulary that `--labels` names, if it does not name a file."""
-    if labels is None or scheme_name(str(labels)):
-        return labels and scheme_name(str(labels))
+    if labels is None:
+        return None
+    if name := scheme_name(str(labels)):
+        return name
     if not os.path.exists(labels):
         raise InputError(f"unknown labels {quoted(labels)}: use {', '.join(ANY_LABELS)}, or a file")
     return None

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from unknot.core.arrays import Array, offsets, owners, zeros
+from unknot.core.arrays import Array, owners, zeros
 from unknot.core.clock import Task
 from unknot.core.incumbent import Incumbent
 from unknot.graphs.elimination import Elimination
@@ -77,7 +77,7 @@ class OrderSolver(ClauseSolver):
         )
         owner = np.concatenate((clause, np.arange(len(link) + len(units))))
         literals = np.concatenate((denials, 2 * (atoms + link), units))
-        self.add(offsets(np.bincount(owner)), literals[np.argsort(owner, kind="stable")])
+        self.add_scattered(owner, literals)
 
     def advance(self, budget: int) -> int:
         return advance(self.search, self._order, budget)
